@@ -1,0 +1,65 @@
+//! What the user chose, as far as it changes a translation.
+
+use clap::ValueEnum;
+
+/// The machine that kernels run on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Target {
+    /// OpenMP threads and vector instructions
+    #[default]
+    Cpu,
+    /// An NVIDIA GPU
+    Cuda,
+}
+
+/// What happens to the lanes of a chunk that lie at or past the extent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Tail {
+    /// They do not run
+    #[default]
+    Masked,
+    /// They run, for programs that pad their arrays
+    Unmasked,
+}
+
+/// Who the output is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// The compiler: the preprocessed tokens with our edits.
+    #[default]
+    Build,
+    /// A reader: the original text with the same edits, compilable by itself.
+    Source,
+    /// A reader: the IR of the target code.
+    Ir,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub target: Target,
+    pub tail: Tail,
+    pub form: Form,
+    /// False under `-O0`.
+    pub optimise: bool,
+    /// Whether to build kernels for several vector widths. False once the user names a processor.
+    pub dispatch: bool,
+    /// Whether the user asked for OpenMP, so that pragmas in host code are live too.
+    pub host_openmp: bool,
+    /// The user's `-f` flags that decide what code means, such as `-ffp-contract=off` and `-fwrapv`.
+    /// Before version 12, gcc forgets them in a function that has an `optimize` attribute.
+    pub semantic_flags: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            target: Target::default(),
+            tail: Tail::default(),
+            form: Form::default(),
+            optimise: true,
+            dispatch: true,
+            host_openmp: false,
+            semantic_flags: Vec::new(),
+        }
+    }
+}
