@@ -1,0 +1,54 @@
+/* targetMalloc and its relatives, and targetFree. */
+#include "blocks.h"
+
+static void allocate(const tdp_call *call, tdp_memory_kind kind, void **address, size_t bytes) {
+  tdp_require(call, address, "the place for the new pointer");
+  tdp_product(call, bytes, 1);
+  /* An empty allocation still has an address of its own, which targetFree accepts. */
+  void *memory = tdp_device_allocate(call, kind, bytes ? bytes : 1);
+  if (!memory)
+    tdp_fail(call, "cannot allocate %zu bytes (%.1f GiB): out of memory", bytes, (double)bytes / (1 << 30));
+  tdp_add_block(&(tdp_block){.start = (uintptr_t)memory, .bytes = bytes, .kind = kind, .origin = *call});
+  *address = memory;
+}
+
+static void allocate_zeroed(const tdp_call *call, tdp_memory_kind kind, void **address, size_t bytes) {
+  allocate(call, kind, address, bytes);
+  if (bytes) tdp_device_zero(call, *address, bytes);
+  /* The host may read unified memory as soon as it has the pointer. */
+  if (kind == TDP_UNIFIED_MEMORY) tdp_device_wait(call);
+}
+
+void tdp_malloc(void **address, size_t bytes, const char *file, int line) {
+  allocate(&(tdp_call){"targetMalloc", file, line}, TDP_TARGET_MEMORY, address, bytes);
+}
+
+void tdp_calloc(void **address, size_t bytes, const char *file, int line) {
+  allocate_zeroed(&(tdp_call){"targetCalloc", file, line}, TDP_TARGET_MEMORY, address, bytes);
+}
+
+void tdp_malloc_unified(void **address, size_t bytes, const char *file, int line) {
+  allocate(&(tdp_call){"targetMallocUnified", file, line}, TDP_UNIFIED_MEMORY, address, bytes);
+}
+
+void tdp_calloc_unified(void **address, size_t bytes, const char *file, int line) {
+  allocate_zeroed(&(tdp_call){"targetCallocUnified", file, line}, TDP_UNIFIED_MEMORY, address, bytes);
+}
+
+void tdp_malloc_host(void **address, size_t bytes, const char *file, int line) {
+  allocate(&(tdp_call){"targetMallocHost", file, line}, TDP_HOST_MEMORY, address, bytes);
+}
+
+void tdp_free(void *memory, const char *file, int line) {
+  const tdp_call call = {"targetFree", file, line};
+  tdp_block block;
+  if (!memory) return;
+  if (tdp_take_allocation(memory, &block)) {
+    tdp_device_free(&call, block.kind, memory);
+    return;
+  }
+  if (tdp_find_block(memory, &block) && block.kind != TDP_VARIABLE)
+    tdp_fail(&call, "%p points %zu bytes inside an allocation, not to its start", memory,
+             (size_t)((uintptr_t)memory - block.start));
+  tdp_fail(&call, "%p did not come from targetMalloc or its relatives, or was already freed", memory);
+}

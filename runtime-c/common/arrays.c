@@ -1,0 +1,31 @@
+/* Filling and transposing target arrays. */
+#include "blocks.h"
+
+static double *doubles(const tdp_call *call, double *target, size_t count) {
+  return tdp_target_range(call, target, tdp_product(call, count, sizeof(double)));
+}
+
+void tdp_zero(double *target, size_t count, const char *file, int line) {
+  const tdp_call call = {"targetZero", file, line};
+  if (count) tdp_device_zero(&call, doubles(&call, target, count), count * sizeof(double));
+}
+
+void tdp_set_constant(double *target, double value, size_t count, const char *file, int line) {
+  const tdp_call call = {"targetSetConstant", file, line};
+  if (count) tdp_device_fill(&call, doubles(&call, target, count), value, count);
+}
+
+static void transpose(const tdp_call *call, double *target, size_t rows, size_t columns) {
+  const size_t count = tdp_product(call, rows, columns);
+  if (count == 0) return;
+  target = doubles(call, target, count);
+  if (rows > 1 && columns > 1) tdp_device_transpose(call, target, rows, columns);
+}
+
+void tdp_aos_to_soa(double *target, size_t sites, size_t fields, const char *file, int line) {
+  transpose(&(tdp_call){"targetAoS2SoA", file, line}, target, sites, fields);
+}
+
+void tdp_soa_to_aos(double *target, size_t sites, size_t fields, const char *file, int line) {
+  transpose(&(tdp_call){"targetSoA2AoS", file, line}, target, fields, sites);
+}

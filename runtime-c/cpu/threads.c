@@ -1,0 +1,28 @@
+#include "threads.h"
+
+#include <omp.h>
+#include <stdint.h>
+
+#include "targetdp/lowered.h"
+
+/* One thread moves this much in about the time that it takes to wake a sleeping team. */
+enum { TEAM_BYTES = 512 * 1024 };
+
+tdp_range tdp_thread_share(uint64_t count) {
+  const uint64_t threads = (uint64_t)omp_get_num_threads(), thread = (uint64_t)omp_get_thread_num();
+  const uint64_t each = count / threads, spare = count % threads;
+  const uint64_t first = thread * each + (thread < spare ? thread : spare);
+  return (tdp_range){first, first + each + (thread < spare)};
+}
+
+void tdp_share_out(tdp_task *task, const void *job, size_t count, size_t bytes_per_item) {
+  if (count * bytes_per_item < TEAM_BYTES) {
+    task(job, 0, count);
+    return;
+  }
+#pragma omp parallel
+  {
+    const tdp_range share = tdp_thread_share(count);
+    task(job, share.first, share.end);
+  }
+}
