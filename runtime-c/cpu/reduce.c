@@ -15,6 +15,13 @@ enum { BLOCK = 4096, LANES = 8, BLOCKS_ON_STACK = 64 };
 #define MIN_OR_NAN(a, b) ((((b) < (a)) | ((b) != (b))) ? (b) : (a))
 #define MAX_OR_NAN(a, b) ((((b) > (a)) | ((b) != (b))) ? (b) : (a))
 
+/* Keeps the lanes in registers. gcc unrolls after it vectorises, and clang before. */
+#ifdef __clang__
+#define UNROLL_LANES _Pragma("unroll")
+#else
+#define UNROLL_LANES _Pragma("GCC unroll 4")
+#endif
+
 /* Folds at least one value. */
 typedef tdp_total fold(const void *values, size_t count);
 
@@ -27,7 +34,7 @@ typedef tdp_total fold(const void *values, size_t count);
       accumulator lanes[LANES]; \
       for (int lane = 0; lane < LANES; lane++) lanes[lane] = values[lane]; \
       for (i = LANES; i + LANES <= count; i += LANES) { \
-        _Pragma("GCC unroll 4") for (int lane = 0; lane < LANES; lane++) { \
+        UNROLL_LANES for (int lane = 0; lane < LANES; lane++) { \
           const accumulator value = values[i + lane]; \
           lanes[lane] = COMBINE(lanes[lane], value); \
         } \

@@ -106,7 +106,7 @@ __asm__(".ident \"targetdp-cc:1 target=" __TARGETDP_TARGET__ " vvl=" TDP_QUOTE_V
   (__builtin_classify_type(object) == __builtin_classify_type((void *)0) && \
    __builtin_types_compatible_p(__typeof__(object), __typeof__((void)0, object)))
 #define TDP_DEEP_CALL(call, to, from, member, count) \
-  call(to, from, member, count, __extension__ TDP_IS_POINTER(TDP_POINTEE(member)), __FILE__, __LINE__)
+  call(to, from, (const void *)(member), count, __extension__ TDP_IS_POINTER(TDP_POINTEE(member)), __FILE__, __LINE__)
 
 #ifndef __cplusplus
 #define copyDeepDoubleArrayToTarget(...) TDP_DEEP_CALL(tdp_copy_deep_to_target, __VA_ARGS__)
