@@ -1,0 +1,92 @@
+/* Allocation, addresses and whole copies on the GPU. */
+#include <pthread.h>
+
+#include "errors.h"
+#include "scratch.h"
+
+void *tdp_device_allocate(const tdp_call *call, tdp_memory_kind kind, size_t bytes) {
+  void *memory = nullptr;
+  tdp_require_gpu(call);
+  const cudaError_t status = kind == TDP_UNIFIED_MEMORY ? cudaMallocManaged(&memory, bytes, cudaMemAttachGlobal)
+                             : kind == TDP_HOST_MEMORY  ? cudaHostAlloc(&memory, bytes, cudaHostAllocDefault)
+                                                        : cudaMalloc(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) return nullptr;
+  tdp_check_cuda(call, status, "allocate memory");
+  return memory;
+}
+
+void tdp_device_free(const tdp_call *call, tdp_memory_kind kind, void *memory) {
+  tdp_finish_launches(call);
+  const cudaError_t status = kind == TDP_HOST_MEMORY ? cudaFreeHost(memory) : cudaFree(memory);
+  /* A program's exit handler may come after CUDA's, which has freed everything. */
+  if (status != cudaErrorCudartUnloading) tdp_check_cuda(call, status, "free memory");
+}
+
+bool tdp_device_can_reach(const tdp_call *call, const void *address) {
+  cudaPointerAttributes attributes;
+  tdp_require_gpu(call);
+  tdp_check_cuda(call, cudaPointerGetAttributes(&attributes, address), "look up the pointer");
+  return attributes.type != cudaMemoryTypeUnregistered;
+}
+
+void *tdp_device_symbol_address(const tdp_call *call, const void *symbol) {
+  void *address = nullptr;
+  tdp_require_gpu(call);
+  tdp_check_cuda(call, cudaGetSymbolAddress(&address, symbol), "find the variable on the GPU");
+  return address;
+}
+
+void tdp_device_copy(const tdp_call *call, void *to, const void *from, size_t bytes) {
+  tdp_finish_launches(call);
+  tdp_check_cuda(call, cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy");
+}
+
+void tdp_device_zero(const tdp_call *call, void *target, size_t bytes) {
+  tdp_require_gpu(call);
+  tdp_check_cuda(call, cudaMemset(target, 0, bytes), "zero memory");
+  tdp_device_wait(call);
+}
+
+namespace {
+
+struct scratch_buffer {
+  void *memory;
+  size_t bytes;
+  int device;
+};
+
+__thread scratch_buffer buffers[TDP_SCRATCH_USES];
+pthread_key_t thread_end;
+pthread_once_t thread_end_once = PTHREAD_ONCE_INIT;
+bool has_thread_end;
+
+/* No call of the user's is running to blame for a failure; a lasting one shows in the next call. */
+void free_buffers(void *) {
+  for (scratch_buffer &buffer : buffers) {
+    if (buffer.memory) cudaFree(buffer.memory);
+    buffer = {};
+  }
+}
+
+void free_buffers_at_thread_end() {
+  pthread_once(&thread_end_once, [] { has_thread_end = pthread_key_create(&thread_end, free_buffers) == 0; });
+  if (has_thread_end) pthread_setspecific(thread_end, buffers);
+}
+
+}  // namespace
+
+void *tdp_scratch(const tdp_call *call, tdp_scratch_use use, size_t bytes) {
+  const size_t smallest = 16 * 1024;
+  scratch_buffer &buffer = buffers[use];
+  int device = 0;
+  tdp_require_gpu(call);
+  tdp_check_cuda(call, cudaGetDevice(&device), "find the current GPU");
+  if (buffer.memory && buffer.bytes >= bytes && buffer.device == device) return buffer.memory;
+
+  if (buffer.memory) tdp_device_free(call, TDP_TARGET_MEMORY, buffer.memory);
+  if (bytes < smallest) bytes = smallest;
+  buffer = {tdp_device_allocate(call, TDP_TARGET_MEMORY, bytes), bytes, device};
+  if (!buffer.memory) tdp_fail(call, "cannot allocate %zu bytes of working memory on the GPU", bytes);
+  free_buffers_at_thread_end();
+  return buffer.memory;
+}
