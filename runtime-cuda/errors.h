@@ -6,6 +6,8 @@
 
 #include "common/device.h"
 
+extern "C" {
+
 /* Fails unless there is a GPU to use. Comes before the first CUDA call that serves `call`. */
 void tdp_require_gpu(const tdp_call *call);
 
@@ -17,5 +19,7 @@ void tdp_note_launch(const tdp_call *launch);
 
 /* Requires a GPU, and waits if a launch of the user's may still be running. */
 void tdp_finish_launches(const tdp_call *call);
+
+}
 
 #endif

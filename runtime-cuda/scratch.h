@@ -7,6 +7,6 @@
 enum tdp_scratch_use { TDP_FRAME_SCRATCH, TDP_RUNTIME_SCRATCH, TDP_SCRATCH_USES };
 
 /* Valid until this thread next asks for the same use. */
-void *tdp_scratch(const tdp_call *call, tdp_scratch_use use, size_t bytes);
+extern "C" void *tdp_scratch(const tdp_call *call, tdp_scratch_use use, size_t bytes);
 
 #endif
