@@ -1,1 +1,75 @@
 //! The command line, and all that touches files and processes.
+//!
+//! Each C file is preprocessed and surveyed. A command with nothing of targetDP in it goes to the host
+//! compiler as it is. Any other is split into one compile for each source file, and a link.
+
+mod arguments;
+mod build;
+mod cache;
+mod cleanup;
+mod compile;
+mod context;
+mod cuda;
+mod dependencies;
+mod emit;
+mod files;
+mod host_compiler;
+mod link;
+mod preprocess;
+mod process;
+mod report;
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitCode;
+
+use arguments::{Invocation, response_file};
+use context::Context;
+use host_compiler::HostCompiler;
+use report::{Failure, Result};
+
+pub fn main() -> ExitCode {
+    report::record_panics();
+    cleanup::watch_for_interrupts();
+    let mut colour = Invocation::is_colour_terminal(&std::io::stderr());
+    let outcome =
+        report::catch_panic("the driver", || perform(std::env::args_os().skip(1).collect(), &mut colour));
+    match outcome.map_err(|failure| failure.reported(colour)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Tool(status)) => match status.signal() {
+            Some(signal) => cleanup::die_by(signal),
+            None => status
+                .code()
+                .and_then(|code| u8::try_from(code).ok())
+                .map_or(ExitCode::FAILURE, ExitCode::from),
+        },
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
+    if process::depth() > 0 {
+        return HostCompiler::beneath_wrappers()?.command().args(words).run();
+    }
+    let invocation = Invocation::parse(response_file::expand(words, |path| std::fs::read(path).ok())?)?;
+    *colour = invocation.wants_colour();
+    if invocation.own.verbose {
+        process::show_commands();
+    }
+    if invocation.own.help {
+        return report::print(arguments::help(Invocation::is_colour_terminal(&std::io::stdout())).as_bytes());
+    }
+    if invocation.own.version {
+        return report::print(version(&invocation).as_bytes());
+    }
+    build::build(&Context::new(invocation)?)
+}
+
+/// Build systems take the first version number for the compiler's, so ours comes last.
+fn version(invocation: &Invocation) -> String {
+    let ours = concat!("targetdp-cc ", env!("CARGO_PKG_VERSION"));
+    match HostCompiler::find(invocation.own.cc.as_deref()).and_then(|compiler| compiler.version()) {
+        Ok(theirs) if !theirs.is_empty() => format!("targetdp-cc, driving {}\n\n{ours}\n", theirs.trim_end()),
+        _ => format!("{ours}\n"),
+    }
+}

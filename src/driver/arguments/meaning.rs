@@ -1,0 +1,164 @@
+//! What the host compiler's flags mean for a translation.
+
+use std::io::IsTerminal;
+
+use super::own::parse_vvl;
+use super::{Emit, Invocation, Language, Role, matches_any};
+use crate::diagnostics::{Code, Diagnostic};
+use crate::driver::report::Result;
+use crate::{Form, Options, Target};
+
+/// Flags that decide what code means, without their `-f` or `-fno-`.
+const SEMANTIC_FLAGS: &[&str] = &[
+    "fp-contract=*",
+    "excess-precision=*",
+    "wrapv",
+    "wrapv-pointer",
+    "trapv",
+    "strict-aliasing",
+    "strict-overflow",
+    "delete-null-pointer-checks",
+    "omit-frame-pointer",
+    "fast-math",
+    "unsafe-math-optimizations",
+    "associative-math",
+    "reciprocal-math",
+    "finite-math-only",
+    "signed-zeros",
+    "trapping-math",
+    "rounding-math",
+    "signaling-nans",
+    "math-errno",
+    "cx-limited-range",
+    "cx-fortran-rules",
+    "float-store",
+    "single-precision-constant",
+];
+
+impl Invocation {
+    /// The target that sources are compiled for.
+    pub fn target(&self) -> Target {
+        let has_cuda_source = || self.inputs().iter().any(|input| input.language == Language::Cuda);
+        self.own.target.unwrap_or_else(|| if has_cuda_source() { Target::Cuda } else { Target::Cpu })
+    }
+
+    pub fn translation_options(&self) -> Options {
+        let is_semantic = |name: &&String| {
+            let bare = name.strip_prefix("-fno-").or(name.strip_prefix("-f"));
+            bare.is_some_and(|bare| matches_any(bare, SEMANTIC_FLAGS))
+        };
+        let names = self.arguments.iter().map(|argument| &argument.name);
+        Options {
+            target: self.target(),
+            tail: self.own.tail,
+            form: match self.own.emit {
+                None => Form::Build,
+                Some(Emit::Source) => Form::Source,
+                Some(Emit::Ir) => Form::Ir,
+            },
+            optimise: self.optimisation_level() != Some("0"),
+            dispatch: !self.has(&["-march=*", "-mcpu=*", "-mno-avx*", "-mno-sse*", "-mgeneral-regs-only"]),
+            host_openmp: self.asks_for_openmp(),
+            semantic_flags: names.filter(is_semantic).cloned().collect(),
+        }
+    }
+
+    /// What follows the last `-O`.
+    pub fn optimisation_level(&self) -> Option<&str> {
+        self.last(&["-O*"]).and_then(|flag| flag.name.strip_prefix("-O"))
+    }
+
+    pub fn asks_for_openmp(&self) -> bool {
+        let last = self.last(&["-fopenmp", "-fopenmp=*", "-qopenmp", "-fiopenmp", "-fno-openmp"]);
+        last.is_some_and(|flag| flag.name != "-fno-openmp")
+    }
+
+    pub fn asks_for_debug_information(&self) -> bool {
+        let last = self.last(&["-g", "-g0", "-g1", "-g2", "-g3", "-ggdb*", "-gdwarf*", "-gline-tables-only"]);
+        last.is_some_and(|flag| flag.name != "-g0")
+    }
+
+    /// Whether products and sums may fuse across statements, as nvcc would have them.
+    pub fn allows_contraction(&self, is_clang: bool) -> bool {
+        if let Some(flag) = self.last(&["-ffp-contract=*"]) {
+            return flag.name.starts_with("-ffp-contract=fast");
+        }
+        let is_iso = self.last(&["-std=*", "-ansi"]).is_some_and(|flag| !flag.name.starts_with("-std=gnu"));
+        is_clang || !is_iso || self.has(&["-ffast-math", "-Ofast", "-funsafe-math-optimizations"])
+    }
+
+    pub fn turns_on_warnings(&self) -> bool {
+        let mut warnings = self.arguments.iter().filter(|argument| argument.role == Role::Warning);
+        !self.hides_warnings() && warnings.any(|flag| !flag.name.starts_with("-Wno-"))
+    }
+
+    pub fn hides_warnings(&self) -> bool {
+        self.has(&["-w"])
+    }
+
+    pub fn makes_warnings_errors(&self) -> bool {
+        self.last(&["-Werror", "-Wno-error"]).is_some_and(|flag| flag.name == "-Werror")
+    }
+
+    /// Whether the compile writes files that it names after the object, as `--coverage` does.
+    pub fn writes_side_files(&self) -> bool {
+        let is_report =
+            |name: &str| matches_any(name, &["-v", "-Wa,*", "-Xassembler", "-Rpass*", "-fopt-info*"]);
+        self.arguments
+            .iter()
+            .any(|argument| argument.role == Role::FinalCompile && !is_report(&argument.name))
+    }
+
+    pub fn wants_colour(&self) -> bool {
+        let on = ["-fdiagnostics-color", "-fdiagnostics-color=always", "-fcolor-diagnostics"];
+        let flag =
+            self.last(&["-fdiagnostics-color*", "-fno-diagnostics-color", on[2], "-fno-color-diagnostics"]);
+        match flag.filter(|flag| !flag.name.ends_with("=auto")) {
+            Some(flag) => on.contains(&flag.name.as_str()),
+            None => Self::is_colour_terminal(&std::io::stderr()),
+        }
+    }
+
+    pub fn is_colour_terminal(stream: &impl IsTerminal) -> bool {
+        stream.is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && std::env::var_os("TERM").is_some_and(|name| name != "dumb")
+    }
+
+    /// The values of the `-DVVL` flags that no `-UVVL` cancels.
+    fn defined_vvls(&self) -> Vec<String> {
+        let mut values = Vec::new();
+        for flag in self.named(&["-D", "-U"]) {
+            let text = flag.value.to_string_lossy();
+            match (flag.name.as_str(), text.split_once('=').unwrap_or((&text, "1"))) {
+                ("-D", ("VVL", value)) => values.push(value.to_owned()),
+                ("-U", ("VVL", _)) => values.clear(),
+                _ => {}
+            }
+        }
+        values
+    }
+
+    /// The VVL that we must define, as the user's own flags do not.
+    pub fn vvl_to_define(&self) -> Option<u32> {
+        self.own.vvl.filter(|_| self.defined_vvls().is_empty())
+    }
+
+    /// Only for files that use targetDP: in others, `VVL` may mean anything.
+    pub fn check_vvl(&self) -> Result<()> {
+        let option = self.own.vvl.filter(|_| !self.own.vvl_is_from_environment);
+        let mut first = option.map(|vvl| (vvl, format!("--vvl={vvl}")));
+        for value in self.defined_vvls() {
+            let flag = format!("-DVVL={value}");
+            let vvl = parse_vvl(&value).map_err(|rule| {
+                Diagnostic::new(Code::CommandLine, format!("`{flag}` is not a VVL")).help(rule)
+            })?;
+            let (earlier_vvl, earlier_flag) = first.get_or_insert((vvl, flag.clone()));
+            if *earlier_vvl != vvl {
+                let message = format!("`{earlier_flag}` and `{flag}` give different VVLs");
+                return Err(Diagnostic::new(Code::CommandLine, message).help("keep one of them").into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,213 @@
+//! The command line: what is to be built, from what, and with which flags.
+
+mod gcc;
+mod meaning;
+mod own;
+pub mod response_file;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+pub use gcc::{Argument, Role, matches_any};
+pub use own::{CudaRuntime, Emit, OwnOptions};
+
+use super::report::Result;
+use crate::diagnostics::{Code, Diagnostic};
+
+/// Where the host compiler would stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Preprocess,
+    CheckSyntax,
+    Assembly,
+    Object,
+    Link,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    PreprocessedC,
+    Cuda,
+    /// Source that only the host compiler reads: assembly, C++, headers.
+    Foreign,
+    /// Objects, libraries, and all that has no known suffix.
+    Linker,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub path: PathBuf,
+    pub language: Language,
+    /// The value of the `-x` that is in force.
+    pub named_language: Option<OsString>,
+    /// Its index among the arguments.
+    pub position: usize,
+}
+
+impl Input {
+    pub fn is_standard_input(&self) -> bool {
+        self.path.as_os_str() == "-"
+    }
+
+    /// The words that give this file to the host compiler.
+    pub fn words(&self) -> Vec<OsString> {
+        let language = self.named_language.iter().flat_map(|language| ["-x".into(), language.clone()]);
+        language.chain([self.path.clone().into()]).collect()
+    }
+
+    /// The file in the current folder that gcc would name after this one.
+    pub fn renamed(&self, suffix: &str) -> PathBuf {
+        let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+        name.push(suffix);
+        name.into()
+    }
+}
+
+#[derive(Debug)]
+pub struct Invocation {
+    pub own: OwnOptions,
+    /// The host compiler's arguments, in their order.
+    pub arguments: Vec<Argument>,
+    /// For the program that `--run` starts.
+    pub program_arguments: Vec<OsString>,
+}
+
+impl Invocation {
+    /// Reads words whose response files are already expanded.
+    pub fn parse(words: Vec<OsString>) -> Result<Self> {
+        let mut words = words.into_iter().peekable();
+        let launched = words.next_if(|word| is_compiler_name(Path::new(word)));
+        let mut picker = own::Picker::new();
+        let mut arguments: Vec<Argument> = Vec::new();
+        while let Some(word) = words.next().filter(|word| word != "--") {
+            if picker.take(&word, &mut words)? {
+                continue;
+            }
+            let argument = gcc::parse(word, &mut words)?;
+            match arguments.last_mut() {
+                Some(option) if is_value_of(option, &argument) => option.words.push(argument.value),
+                _ => arguments.push(argument),
+            }
+        }
+        let mut own = picker.finish()?;
+        if let Some(compiler) = launched {
+            own.cc = Some(compiler);
+        }
+        let mut program_arguments: Vec<_> = words.collect();
+        if !own.run {
+            // CMake ends clang's options with `--`.
+            arguments.extend(program_arguments.drain(..).map(Argument::input));
+        }
+        Ok(Self { own, arguments, program_arguments })
+    }
+
+    pub fn inputs(&self) -> Vec<Input> {
+        let mut named_language = None;
+        let mut inputs = Vec::new();
+        for (position, argument) in self.arguments.iter().enumerate() {
+            match argument.role {
+                Role::Language => named_language = Some(argument.value.clone()).filter(|name| name != "none"),
+                Role::Input => {
+                    let path = argument.path().to_owned();
+                    let language = match named_language.as_ref().map(|name| name.as_bytes()) {
+                        Some(b"c") => Language::C,
+                        Some(b"cpp-output") => Language::PreprocessedC,
+                        Some(b"cu") => Language::Cuda,
+                        Some(_) => Language::Foreign,
+                        None if argument.value == "-" && self.stage() == Stage::Preprocess => Language::C,
+                        None => language_by_suffix(&path),
+                    };
+                    inputs.push(Input { path, language, named_language: named_language.clone(), position });
+                }
+                _ => {}
+            }
+        }
+        inputs
+    }
+
+    pub fn stage(&self) -> Stage {
+        let stages: [(&[&str], _); 4] = [
+            (&["-E", "-M", "-MM"], Stage::Preprocess),
+            (&["-fsyntax-only"], Stage::CheckSyntax),
+            (&["-S"], Stage::Assembly),
+            (&["-c"], Stage::Object),
+        ];
+        stages.into_iter().find(|(flags, _)| self.has(flags)).map_or(Stage::Link, |(_, stage)| stage)
+    }
+
+    pub fn output(&self) -> Option<&Path> {
+        self.last(&["-o"]).map(Argument::path)
+    }
+
+    /// The options with one of these names, in which a final `*` matches any ending.
+    pub fn named<'a>(&'a self, patterns: &[&str]) -> impl DoubleEndedIterator<Item = &'a Argument> {
+        self.arguments.iter().filter(move |argument| matches_any(&argument.name, patterns))
+    }
+
+    pub fn last(&self, patterns: &[&str]) -> Option<&Argument> {
+        self.named(patterns).next_back()
+    }
+
+    pub fn has(&self, patterns: &[&str]) -> bool {
+        self.last(patterns).is_some()
+    }
+
+    /// The words of the arguments that have one of these roles.
+    pub fn words<'a>(&'a self, roles: &[Role]) -> impl Iterator<Item = &'a OsString> {
+        self.arguments
+            .iter()
+            .filter(move |argument| roles.contains(&argument.role))
+            .flat_map(|argument| &argument.words)
+    }
+}
+
+pub fn help(colour: bool) -> String {
+    own::Picker::new().help(colour)
+}
+
+pub fn split_like_a_shell(text: &OsStr) -> Result<Vec<OsString>> {
+    let words = shlex::bytes::split(text.as_bytes()).ok_or_else(|| {
+        Diagnostic::new(Code::CommandLine, format!("`{}` ends inside quotes", text.display()))
+            .help("close the quotes, as in a shell")
+    })?;
+    Ok(words.into_iter().map(OsString::from_vec).collect())
+}
+
+fn language_by_suffix(path: &Path) -> Language {
+    const FOREIGN: &[&str] = &[
+        "s", "S", "sx", "h", "hh", "hpp", "hxx", "H", "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "m",
+        "mm", "f", "for", "f90", "f95", "f03", "f08", "F", "F90", "F95", "F03", "F08", "ll", "bc",
+    ];
+    match path.extension().and_then(OsStr::to_str) {
+        Some("c") => Language::C,
+        Some("i") => Language::PreprocessedC,
+        Some("cu") => Language::Cuda,
+        Some(suffix) if FOREIGN.contains(&suffix) => Language::Foreign,
+        _ => Language::Linker,
+    }
+}
+
+/// Recognises the launcher form, `targetdp-cc mpicc -c x.c`.
+fn is_compiler_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
+    let name = name.strip_suffix(".mpich").or(name.strip_suffix(".openmpi")).unwrap_or(name);
+    !matches!(path.as_os_str().as_bytes(), [b'-' | b'@', ..])
+        && !name.contains('.')
+        && ["cc", "clang", "icx", "nvc"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// Guesses the value of another compiler's option, as in `-diag-disable 161`: it names no file.
+fn is_value_of(option: &Argument, next: &Argument) -> bool {
+    option.role == Role::Common
+        && option.words.len() == 1
+        && !matches_any(&option.name, &["-O*", "-g*", "-f*", "-m*", "-std=*", "-pthread", "-pipe"])
+        && next.role == Role::Input
+        && next.value != "-"
+        && !next.value.as_bytes().contains(&b'.')
+        && !next.path().exists()
+}

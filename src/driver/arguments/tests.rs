@@ -1,0 +1,157 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::Target;
+use crate::driver::report::Failure;
+
+pub fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+fn parse(line: &str) -> Invocation {
+    Invocation::parse(line.split(' ').map(OsString::from).collect()).unwrap()
+}
+
+fn words_with(line: &str, role: Role) -> String {
+    let invocation = parse(line);
+    invocation.words(&[role]).map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn each_flag_goes_to_its_step() {
+    let line = "-O2 -I inc -DA=1 -isystem/s -Wp,-DB -Wall -Wl,-z,now -Wa,-g -Wp,-MMD,a.d -MF b.d -l m -Xlinker -c \
+                --param x=1 --coverage -undef -u main -P a.c";
+    assert_eq!(words_with(line, Role::Common), "-O2 --param x=1");
+    assert_eq!(words_with(line, Role::Preprocessor), "-I inc -DA=1 -isystem/s -Wp,-DB -undef");
+    assert_eq!(words_with(line, Role::Warning), "-Wall");
+    assert_eq!(words_with(line, Role::Link), "-Wl,-z,now -l m -Xlinker -c -u main");
+    assert_eq!(words_with(line, Role::FinalCompile), "-Wa,-g --coverage");
+    assert_eq!(words_with(line, Role::Dependency), "-Wp,-MMD,a.d -MF b.d");
+    assert_eq!(words_with(line, Role::Input), "a.c");
+    assert_eq!(parse(line).stage(), Stage::Link);
+}
+
+#[test]
+fn long_spellings_mean_the_same() {
+    let invocation = parse("--compile --output=b.o --define-macro VVL=4 --std=c99 a.c --vvl=2");
+    assert_eq!((invocation.stage(), invocation.output()), (Stage::Object, Some(Path::new("b.o"))));
+    assert!(invocation.check_vvl().is_err());
+    assert!(!invocation.allows_contraction(false));
+}
+
+#[test]
+fn a_value_is_never_taken_for_one_of_our_options() {
+    let invocation = parse("-Xlinker --version -o --run a.c --nvcc-flag -O3 --emit b.c");
+    assert!(!invocation.own.version && !invocation.own.run);
+    assert_eq!(invocation.own.nvcc_flags, ["-O3"]);
+    assert_eq!((invocation.own.emit, invocation.inputs().len()), (Some(Emit::Source), 2));
+}
+
+#[test]
+fn x_holds_until_it_is_reset() {
+    let inputs = parse("a.txt -x c b.txt - -xc++ c.c -x none d.c e.S f.cu").inputs();
+    let languages: Vec<_> = inputs.iter().map(|input| input.language).collect();
+    use Language::*;
+    assert_eq!(languages, [Linker, C, C, Foreign, C, Foreign, Cuda]);
+}
+
+#[test]
+fn a_triple_is_the_host_compilers() {
+    let invocation = parse("--target=aarch64-linux-gnu --target cuda a.c");
+    assert_eq!(invocation.target(), Target::Cuda);
+    assert!(invocation.has(&["--target=aarch64-linux-gnu"]));
+}
+
+#[test]
+fn a_leading_compiler_is_launched() {
+    for compiler in ["mpicc", "/usr/bin/gcc-12", "clang-16", "mpicc.openmpi"] {
+        assert_eq!(parse(&format!("{compiler} -c a.c")).own.cc, Some(compiler.into()));
+    }
+    for file in ["main.cc", "libgcc.a", "libcc.so.1", "-lgcc", "-I/usr/lib/gcc"] {
+        assert_eq!(parse(&format!("{file} a.c")).arguments.len(), 2);
+    }
+}
+
+#[test]
+fn the_last_flag_decides_the_options() {
+    let options = parse("-O2 -O0 -fopenmp -fno-openmp -fwrapv -fPIC -fno-strict-aliasing -mno-avx2")
+        .translation_options();
+    assert!(!options.optimise && !options.host_openmp && !options.dispatch);
+    assert_eq!(options.semantic_flags, ["-fwrapv", "-fno-strict-aliasing"]);
+    let options = parse("-mtune=native -fopenmp=libomp").translation_options();
+    assert!(options.optimise && options.host_openmp && options.dispatch);
+}
+
+#[test]
+fn vvl_must_be_one_plain_number() {
+    for line in ["-DVVL=4 --vvl=4", "-DVVL", "-DVVL=2 -UVVL -DVVL=3", "-DVVLX=0"] {
+        assert!(parse(line).check_vvl().is_ok(), "{line}");
+    }
+    for line in ["-DVVL=0", "-DVVL=010", "-DVVL=-1", "-DVVL=", "-DVVL=2 -D VVL=3", "-DVVL=99999999999"] {
+        assert!(parse(line).check_vvl().is_err(), "{line}");
+    }
+}
+
+const STARTS: &[&str] = &[
+    "",
+    "",
+    "-",
+    "-o",
+    "-D",
+    "-I",
+    "-l",
+    "-x",
+    "-MF",
+    "-Wl,",
+    "-Wp,-MD,",
+    "-include",
+    "-Xlinker",
+    "-u",
+    "-c",
+    "-O",
+    "-f",
+    "--param",
+    "--output",
+    "--output=",
+    "--std=",
+    "--sysroot=",
+    "--zz",
+];
+
+fn any_word(starts: Vec<&'static str>) -> impl Strategy<Value = OsString> {
+    let ending = prop_oneof![
+        Just(Vec::new()),
+        prop::collection::vec(prop::sample::select(&b"aVL=,. \xC3\xA9\xFF"[..]), 1..6)
+    ];
+    (prop::sample::select(starts), ending)
+        .prop_map(|(start, ending)| OsString::from_vec([start.as_bytes(), &ending].concat()))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, ..seeded() })]
+
+    #[test]
+    fn the_host_compiler_gets_its_words_unchanged(mut words in prop::collection::vec(any_word(STARTS.to_vec()), 0..8)) {
+        words.push("a.c".into());
+        let invocation = Invocation::parse(words.clone()).unwrap();
+        let kept: Vec<_> = invocation.arguments.iter().flat_map(|argument| argument.words.clone()).collect();
+        prop_assert_eq!(kept, words);
+    }
+
+    #[test]
+    fn any_line_is_understood_or_refused(
+        words in prop::collection::vec(any_word([STARTS, &["--", "--target=", "--vvl", "--emit", "--gpu-arch=", "-DVVL"]].concat()), 0..8)
+    ) {
+        match Invocation::parse(words) {
+            Ok(invocation) => {
+                let options = invocation.translation_options();
+                prop_assert_eq!(options.form == crate::Form::Build, invocation.own.emit.is_none());
+                prop_assert!(invocation.inputs().iter().all(|input| invocation.arguments[input.position].role == Role::Input));
+                prop_assert!(invocation.check_vvl().is_ok() || invocation.has(&["-D"]));
+            }
+            Err(Failure::Diagnosed { diagnostics, .. }) => prop_assert_eq!(diagnostics[0].code, Code::CommandLine),
+            Err(_) => prop_assert!(false, "refused without a word"),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Decides what one command needs, and takes it through its steps.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::{Argument, Input, Language, Role, Stage};
+use super::cleanup::Temporary;
+use super::context::Context;
+use super::link::Link;
+use super::preprocess::{self, Source};
+use super::process::{Command, joined};
+use super::report::Result;
+use super::{compile, emit, files};
+use crate::diagnostics::{Code, Diagnostic};
+
+pub fn build(context: &Context) -> Result<()> {
+    let invocation = &context.invocation;
+    let inputs = invocation.inputs();
+    let is_probe = inputs.is_empty() && !invocation.has(&["-l"]);
+    if is_probe && (invocation.arguments.is_empty() || invocation.own.run || invocation.own.emit.is_some()) {
+        let help = "name a C file, as in `targetdp-cc flow.c -o flow`; `targetdp-cc --help` tells more";
+        return Err(Diagnostic::new(Code::CommandLine, "no input files").help(help).into());
+    }
+    if is_probe || invocation.arguments.iter().any(|argument| argument.role == Role::Query) {
+        return context.compiler.command().args(all_words(context)).run();
+    }
+    let (linker_inputs, sources): (Vec<_>, Vec<_>) =
+        inputs.iter().partition(|input| input.language == Language::Linker);
+    check_command(context, &inputs, &sources)?;
+
+    let examined: Vec<_> = sources
+        .iter()
+        .map(|&input| {
+            (input, files::check_input(invocation, input).and_then(|()| preprocess::examine(context, input)))
+        })
+        .collect();
+    let linker_inputs_exist = context.for_each(linker_inputs, |input| files::check_input(invocation, input));
+    if invocation.own.emit.is_some() {
+        context.for_each(examined, |(input, source)| emit::lowered(context, input, source?))?;
+        return linker_inputs_exist.map(drop);
+    }
+    let is_plain = examined.iter().all(|(_, source)| source.as_ref().is_ok_and(Source::needs_nothing));
+    if invocation.stage() != Stage::Link {
+        linker_inputs_exist?;
+        if is_plain {
+            return context.host_command().args(all_words(context)).run();
+        }
+        let stop_early = |(input, source): (&Input, Result<Source>)| match invocation.stage() {
+            Stage::Preprocess => emit::preprocessed(context, input, source?),
+            _ => compile::compile(context, input, source?, &output_for(context, input)),
+        };
+        return context.for_each(examined, stop_early).map(drop);
+    }
+
+    let (program, _program_folder) = program_path(context)?;
+    if is_plain
+        && linker_inputs_exist.is_ok()
+        && !Link::new(context, invocation.arguments.clone()).may_use_targetdp()
+    {
+        let names_output = invocation.own.run && invocation.output().is_none();
+        let command = context.host_command().args(all_words(context));
+        command.args_if(names_output, ["-o".as_ref(), program.as_os_str()]).run()?;
+    } else {
+        let mut arguments = invocation.arguments.clone();
+        let _objects = context.for_each(examined, |(input, source)| {
+            let (object, guard) = temporary_object(context, input, &program)?;
+            compile::compile(context, input, source?, &object)?;
+            arguments[input.position] = Argument::input(object);
+            Ok(guard)
+        })?;
+        linker_inputs_exist?;
+        arguments.retain(|argument| {
+            !matches!(argument.role, Role::Language | Role::Preprocessor | Role::Dependency)
+        });
+        Link::new(context, arguments).write(&program)?;
+    }
+    if invocation.own.run {
+        // A bare name would be looked up on PATH.
+        Command::program(Path::new(".").join(&program)).args(&invocation.program_arguments).run()?;
+    }
+    Ok(())
+}
+
+fn all_words(context: &Context) -> impl Iterator<Item = &std::ffi::OsString> {
+    context.invocation.arguments.iter().flat_map(|argument| &argument.words)
+}
+
+fn check_command(context: &Context, inputs: &[Input], sources: &[&Input]) -> Result<()> {
+    let invocation = &context.invocation;
+    let refuse =
+        |message: &str, help: &str| Err(Diagnostic::new(Code::CommandLine, message).help(help).into());
+    let links = invocation.stage() == Stage::Link && invocation.own.emit.is_none();
+    if invocation.own.run && (!links || invocation.has(&["-shared", "-r"])) {
+        return refuse("`--run` needs a program to run", "leave out -c, -S, -E and -shared");
+    }
+    if invocation.own.emit.is_some() && sources.is_empty() {
+        return refuse("`--emit` needs a C file", "name one, or put `-x c` before a file of another name");
+    }
+    if invocation.stage() == Stage::CheckSyntax && invocation.own.emit.is_none() {
+        return Ok(());
+    }
+    match invocation.output() {
+        Some(_) if !links && sources.len() > 1 => refuse(
+            "`-o` names one file, but each input has an output of its own",
+            "leave out -o, or give one input",
+        ),
+        Some(output) => files::check_output(output, inputs),
+        None if invocation.own.run || invocation.own.emit.is_some() => Ok(()),
+        None if links => files::check_output(Path::new("a.out"), inputs),
+        None if invocation.stage() == Stage::Preprocess => Ok(()),
+        None => sources.iter().try_for_each(|input| files::check_output(&output_for(context, input), inputs)),
+    }
+}
+
+fn output_for(context: &Context, input: &Input) -> PathBuf {
+    let suffix = if context.invocation.stage() == Stage::Assembly { ".s" } else { ".o" };
+    context.invocation.output().map_or_else(|| input.renamed(suffix), Path::to_owned)
+}
+
+fn program_path(context: &Context) -> Result<(PathBuf, Option<Temporary>)> {
+    Ok(match context.invocation.output() {
+        Some(output) => (output.to_owned(), None),
+        None if context.invocation.own.run => {
+            let folder = Temporary::folder()?;
+            let name = context.invocation.inputs().first().map_or("a.out".into(), |input| input.renamed(""));
+            (folder.path().join(name), Some(folder))
+        }
+        None => ("a.out".into(), None),
+    })
+}
+
+/// Coverage notes and the like take their names from the object, which then stands where gcc's would.
+fn temporary_object(context: &Context, input: &Input, program: &Path) -> Result<(PathBuf, Temporary)> {
+    if context.invocation.writes_side_files() && !files::is_stream(program) {
+        let stem = if program.ends_with("a.out") { program.with_extension("") } else { program.to_owned() };
+        let object = PathBuf::from(joined(joined(stem, "-"), input.renamed(".o")));
+        if !object.exists() {
+            let guard = Temporary::output(&object);
+            return Ok((object, guard));
+        }
+    }
+    let folder = Temporary::folder()?;
+    Ok((folder.path().join(input.renamed(".o")), folder))
+}

@@ -1,0 +1,43 @@
+//! Shows the user's compiler the original file, for its diagnostics alone.
+//!
+//! Lowered code is compiled with warnings off: it has lost the macros and columns that they rest on.
+
+use memchr::memmem;
+
+use crate::driver::arguments::Input;
+use crate::driver::context::Context;
+use crate::driver::preprocess::Preprocessed;
+use crate::driver::process::Running;
+use crate::driver::report::Result;
+
+#[derive(Clone, Copy)]
+pub enum CheckDepth {
+    Syntax,
+    /// Many of gcc's warnings come from its optimiser.
+    Optimiser,
+}
+
+pub fn start_check(
+    context: &Context,
+    input: &Input,
+    preprocessed: &Preprocessed,
+    depth: CheckDepth,
+) -> Result<Running> {
+    let honours_unknown_pragmas =
+        !context.invocation.asks_for_openmp() && memmem::find(&preprocessed.text, b"#pragma omp ").is_some();
+    let stage: &[&str] = match depth {
+        CheckDepth::Syntax => &["-fsyntax-only"],
+        CheckDepth::Optimiser => &["-g0", "-S", "-o", "/dev/null"],
+    };
+    context
+        .host_command_with_headers()?
+        .arg("-D__TARGETDP_CHECKING__")
+        .args(&preprocessed.forced_includes)
+        .args(crate::driver::link::marker::defines(context.invocation.target(), input))
+        .args(context.compile_flags())
+        .args_if(honours_unknown_pragmas && !preprocessed.is_clang, ["-Wno-unknown-pragmas"])
+        .args_if(preprocessed.is_clang, ["-Wno-source-uses-openmp", "-Qunused-arguments"])
+        .args(stage)
+        .args(input.words())
+        .start()
+}

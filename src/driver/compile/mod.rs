@@ -1,0 +1,110 @@
+//! Takes one source file to an object or to assembly.
+
+mod check;
+mod lowered;
+mod translation;
+
+use std::path::Path;
+
+pub use check::{CheckDepth, start_check};
+pub use translation::translate_and_report;
+
+use super::arguments::{Input, Role, Stage};
+use super::cleanup::Temporary;
+use super::context::Context;
+use super::link::marker;
+use super::preprocess::{Preprocessed, Source};
+use super::process::Running;
+use super::report::{self, Result};
+use super::{cuda, dependencies};
+use crate::Target;
+use crate::diagnostics::{Code, Diagnostic};
+
+pub fn compile(context: &Context, input: &Input, source: Source, output: &Path) -> Result<()> {
+    let invocation = &context.invocation;
+    match source {
+        Source::Plain { forced_includes } => {
+            let rule_file = dependencies::file(invocation, input);
+            let command = context.host_command().args(forced_includes).args(context.compile_flags());
+            command
+                .args(rule_file.iter().flat_map(|file| dependencies::flags(invocation, input, file)))
+                .args(invocation.words(&[Role::FinalCompile]))
+                .args(stage_flags(context, output))
+                .args(input.words())
+                .run()
+        }
+        Source::Cuda if matches!(invocation.stage(), Stage::Object | Stage::Link) => {
+            cuda::compile_users_file(context, input, output)
+        }
+        Source::Cuda => Err(cuda::only_objects(input).into()),
+        Source::TargetDp(preprocessed) => compile_targetdp(context, input, &preprocessed, output),
+    }
+}
+
+fn compile_targetdp(
+    context: &Context,
+    input: &Input,
+    preprocessed: &Preprocessed,
+    output: &Path,
+) -> Result<()> {
+    let invocation = &context.invocation;
+    if preprocessed.lacks_cuda_header {
+        context.toolkit()?;
+    }
+    if let (Some(file), Some(rule)) = (dependencies::file(invocation, input), &preprocessed.dependencies) {
+        dependencies::write(context, &file, rule)?;
+    }
+    let Some(lowered) = translate_and_report(context, input, preprocessed)? else {
+        return context
+            .host_command_with_headers()?
+            .args(&preprocessed.forced_includes)
+            .args(marker::defines(invocation.target(), input))
+            .args(context.compile_flags())
+            .args(invocation.words(&[Role::FinalCompile]))
+            .args(without_lto(context))
+            .args(stage_flags(context, output))
+            .args(input.words())
+            .run();
+    };
+    if invocation.stage() == Stage::CheckSyntax {
+        return match lowered.original_is_checkable {
+            true => start_check(context, input, preprocessed, CheckDepth::Syntax)?.succeed(),
+            false => lowered::check_host_code(context, input, preprocessed, &lowered.host),
+        };
+    }
+    if lowered.device.is_some() && invocation.stage() != Stage::Assembly {
+        context.toolkit()?;
+    }
+
+    let partial = Temporary::output(output);
+    let depth = if invocation.turns_on_warnings() { CheckDepth::Optimiser } else { CheckDepth::Syntax };
+    let check = lowered
+        .original_is_checkable
+        .then(|| start_check(context, input, preprocessed, depth))
+        .transpose()?;
+    let compiled = lowered::compile(context, input, preprocessed, &lowered, output);
+    // If the original is at fault, the compiler's messages about it say all that there is to say.
+    check.map_or(Ok(()), Running::succeed)?;
+    report::print_error(&compiled?);
+    if lowered.device.is_some() && invocation.stage() == Stage::Assembly {
+        let message = format!("the assembly of `{}` holds none of its device code", input.path.display());
+        let warning =
+            Diagnostic::new(Code::HostAssemblyOnly, message).help("use -c for an object that links");
+        context.show(vec![warning])?;
+    }
+    partial.keep();
+    Ok(())
+}
+
+fn stage_flags<'a>(context: &Context, output: &'a Path) -> Vec<&'a std::ffi::OsStr> {
+    match context.invocation.stage() {
+        Stage::CheckSyntax => vec!["-fsyntax-only".as_ref()],
+        Stage::Assembly => vec!["-S".as_ref(), "-o".as_ref(), output.as_ref()],
+        _ => vec!["-c".as_ref(), "-o".as_ref(), output.as_ref()],
+    }
+}
+
+/// `ld -r` would lose the launch stubs of an LTO object, and the link could not read its marker.
+fn without_lto(context: &Context) -> Option<&'static str> {
+    (context.invocation.target() == Target::Cuda && context.invocation.has(&["-flto*"])).then_some("-fno-lto")
+}

@@ -1,0 +1,136 @@
+//! Chooses the GPUs that device code is built for.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::Toolkit;
+use crate::diagnostics::{Code, Diagnostic};
+use crate::driver::process::Command;
+use crate::driver::report::Result;
+
+/// The oldest architecture that the default serves, if nvcc still knows it.
+const OLDEST_DEFAULT: u32 = 70;
+
+/// These also get machine code by default. Later GPUs compile the PTX when a program starts.
+const OTHER_DEFAULTS: [u32; 2] = [80, 90];
+
+/// Compute capabilities with their suffixes, as (90, "a") for `sm_90a`. Sorted, and never empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Architectures(Vec<(u32, String)>);
+
+impl FromStr for Architectures {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        let parse = |name: &str| {
+            let name = name.trim().trim_start_matches("sm_").trim_start_matches("compute_").replace('.', "");
+            let number = name.strip_suffix(['a', 'f']).unwrap_or(&name);
+            Some((number.parse().ok()?, name[number.len()..].to_owned()))
+        };
+        let mut list: Vec<_> = text
+            .split(',')
+            .map(parse)
+            .collect::<Option<_>>()
+            .ok_or("write it as sm_90, or as sm_80,sm_90")?;
+        list.sort();
+        list.dedup();
+        Ok(Self(list))
+    }
+}
+
+impl fmt::Display for Architectures {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.names().collect::<Vec<_>>().join(","))
+    }
+}
+
+impl Architectures {
+    pub fn choose(named: Option<&Self>, toolkit: &Toolkit) -> Result<Self> {
+        let listing = Command::tool(&toolkit.nvcc).arg("--list-gpu-code").capture()?;
+        let listing =
+            String::from_utf8_lossy(&listing.stdout).split_whitespace().collect::<Vec<_>>().join(",");
+        let known: Self = listing.parse().map_err(|_| {
+            Diagnostic::new(
+                Code::MissingTool,
+                format!("`{}` lists no GPU architectures", toolkit.nvcc.display()),
+            )
+            .help("name the nvcc of CUDA 12 or later with --nvcc")
+        })?;
+        let is_known =
+            |list: &Self| list.0.iter().all(|(number, _)| known.0.iter().any(|(other, _)| number == other));
+        match named {
+            Some(named) if is_known(named) => Ok(named.clone()),
+            Some(named) => {
+                Err(Diagnostic::new(Code::CommandLine, format!("this nvcc cannot build for {named}"))
+                    .help(format!("it knows {}", known.to_string().replace(',', ", ")))
+                    .into())
+            }
+            None => Ok(Self::present(toolkit).filter(is_known).unwrap_or_else(|| known.defaults())),
+        }
+    }
+
+    fn present(toolkit: &Toolkit) -> Option<Self> {
+        // The second is how Windows lends its GPU to Linux.
+        if !["/dev/nvidiactl", "/dev/dxg"].iter().any(|device| Path::new(device).exists()) {
+            return None;
+        }
+        let ask = |command: Command| {
+            let output = command.capture().ok().filter(|output| output.status.success())?;
+            String::from_utf8_lossy(&output.stdout).trim().replace('\n', ",").parse().ok()
+        };
+        ask(Command::tool("nvidia-smi").args(["--query-gpu=compute_cap", "--format=csv,noheader"]))
+            .or_else(|| ask(Command::tool(toolkit.nvcc.with_file_name("__nvcc_device_query"))))
+    }
+
+    fn defaults(&self) -> Self {
+        let oldest =
+            self.0.iter().position(|(number, _)| *number >= OLDEST_DEFAULT).unwrap_or(self.0.len() - 1);
+        let others = self.0[oldest + 1..].iter().filter(|(number, _)| OTHER_DEFAULTS.contains(number));
+        Self([&self.0[oldest]].into_iter().chain(others).cloned().collect())
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(number, suffix)| format!("sm_{number}{suffix}"))
+    }
+
+    /// One PTX, for the oldest, is embedded and also serves all the machine code: the slow front end runs once.
+    pub fn nvcc_flag(&self) -> String {
+        let ptx = match &self.0[..] {
+            [(number, suffix)] => format!("compute_{number}{suffix}"),
+            list => format!("compute_{}", list[0].0),
+        };
+        format!("--generate-code=arch={ptx},code=[{self},{ptx}]")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list(text: &str) -> Architectures {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn spellings_of_one_list_agree() {
+        assert_eq!(list("9.0, sm_100,compute_80,90").to_string(), "sm_80,sm_90,sm_100");
+        assert!(["", "sm_", "hopper", "sm_80,"].iter().all(|text| text.parse::<Architectures>().is_err()));
+    }
+
+    #[test]
+    fn the_default_starts_where_nvcc_does() {
+        assert_eq!(list("50,60,70,75,80,86,90").defaults(), list("70,80,90"));
+        assert_eq!(list("75,80,86,90,100,120").defaults(), list("75,80,90"));
+        assert_eq!(list("50,60").defaults(), list("60"));
+    }
+
+    #[test]
+    fn ptx_is_always_embedded() {
+        assert_eq!(list("90a").nvcc_flag(), "--generate-code=arch=compute_90a,code=[sm_90a,compute_90a]");
+        assert_eq!(
+            list("80,90").nvcc_flag(),
+            "--generate-code=arch=compute_80,code=[sm_80,sm_90,compute_80]"
+        );
+    }
+}

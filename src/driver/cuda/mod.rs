@@ -1,0 +1,131 @@
+//! Compiles device code with nvcc, and joins it to its host half in one object.
+
+mod architectures;
+mod toolkit;
+
+use std::path::Path;
+
+pub use architectures::Architectures;
+use memchr::memmem;
+pub use toolkit::Toolkit;
+
+use super::arguments::Input;
+use super::cleanup::Temporary;
+use super::context::Context;
+use super::files::{unreadable, write_output};
+use super::link::marker;
+use super::process::{Command, joined};
+use super::report::{Failure, Result, bug};
+use crate::Target;
+use crate::diagnostics::{Code, Diagnostic};
+
+/// Gives what nvcc printed, which the user asked for by `--nvcc-flag`.
+pub fn compile_and_join(
+    context: &Context,
+    input: &Input,
+    code: &[u8],
+    contracts: bool,
+    host_object: &Path,
+    output: &Path,
+) -> Result<Vec<u8>> {
+    let folder = Temporary::folder()?;
+    // nvcc puts this name into symbols and into shell commands.
+    let stem =
+        input.renamed("").to_string_lossy().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    let file = folder.write(format!("{stem}.cu"), code)?;
+    let (device_object, whole) = (folder.path().join("device.o"), folder.path().join("whole.o"));
+    let command = device_command(context, input, contracts, &folder)?.arg("-w");
+    let nvcc =
+        command.args(&context.invocation.own.nvcc_flags).arg(file).option("-o", &device_object).capture()?;
+    if !nvcc.status.success() {
+        let message = format!("nvcc does not take the translation of `{}`", input.path.display());
+        return Err(Failure::with_output(
+            setup_fault(&nvcc.stderr).unwrap_or_else(|| bug(message)),
+            nvcc.stderr,
+        ));
+    }
+
+    let cannot_join = || {
+        Diagnostic::new(
+            Code::MissingTool,
+            format!("cannot join the two halves of `{}`", input.path.display()),
+        )
+        .help("the host compiler, nvcc, ld and objcopy must all be for the same kind of machine")
+    };
+    Command::tool("ld")
+        .arg("-r")
+        .args([host_object, &device_object])
+        .option("-o", &whole)
+        .run_or(cannot_join)?;
+    // The same text may be compiled into two objects of one program.
+    Command::tool("objcopy")
+        .args(["--wildcard", "--localize-symbol=tdp_stub_*"])
+        .arg(&whole)
+        .run_or(cannot_join)?;
+    write_output(output, &std::fs::read(&whole).map_err(|error| unreadable(&whole, &error))?)?;
+    Ok([nvcc.stdout, nvcc.stderr].concat())
+}
+
+/// Compiles a `.cu` input, such as `--emit` writes.
+pub fn compile_users_file(context: &Context, input: &Input, output: &Path) -> Result<()> {
+    let invocation = &context.invocation;
+    let folder = Temporary::folder()?;
+    let contracts = invocation.allows_contraction(context.compiler.is_clang()?);
+    let flags = invocation.named(&["-D", "-U", "-I", "-isystem", "-include"]);
+    let partial = Temporary::output(output);
+    device_command(context, input, contracts, &folder)?
+        .args(marker::defines(Target::Cuda, input))
+        .args(invocation.vvl_to_define().map(|vvl| format!("-DVVL={vvl}")))
+        .args(flags.flat_map(|flag| [flag.name.as_ref(), flag.value.as_os_str()]))
+        .args_if(invocation.hides_warnings(), ["-w"])
+        .args(&invocation.own.nvcc_flags)
+        .args(["-x", "cu"])
+        .arg(&input.path)
+        .option("-o", output)
+        .run()?;
+    partial.keep();
+    Ok(())
+}
+
+fn device_command(context: &Context, input: &Input, contracts: bool, folder: &Temporary) -> Result<Command> {
+    let toolkit = context.toolkit()?;
+    let cache = context.cache()?;
+    let architectures = Architectures::choose(context.invocation.own.gpu_arch.as_ref(), toolkit)?;
+    let marker_header = folder.write("marker.h", marker::device_header(&architectures, input).as_bytes())?;
+    Ok(toolkit
+        .command(&architectures, folder)
+        .args(["-dc", "-std=c++17", "-O2"])
+        .args([joined("-I", cache.runtime("runtime-cuda")), joined("-I", cache.include_folder())])
+        .option("-include", marker_header)
+        .args_if(!contracts, ["-fmad=false"])
+        .args_if(context.invocation.asks_for_debug_information(), ["-lineinfo"]))
+}
+
+/// Recognises the failures of nvcc that are not about the code.
+pub fn setup_fault(output: &[u8]) -> Option<Diagnostic> {
+    let says = |words: &[&str]| words.iter().any(|word| memmem::find(output, word.as_bytes()).is_some());
+    if says(&[
+        "unsupported GNU version",
+        "unsupported clang version",
+        "cc1plus'",
+        "cc1plus’",
+        "host compiler properties",
+    ]) {
+        let help = "install a g++ that this CUDA supports, and name it with --nvcc-flag=-ccbin=PATH";
+        return Some(
+            Diagnostic::new(Code::MissingTool, "nvcc has no C++ compiler that it can use").help(help),
+        );
+    }
+    says(&["nvcc fatal"]).then(|| {
+        Diagnostic::new(Code::CommandLine, "nvcc refuses its options")
+            .help("check --nvcc-flag and --gpu-arch")
+    })
+}
+
+pub fn only_objects(input: &Input) -> Diagnostic {
+    Diagnostic::new(
+        Code::CommandLine,
+        format!("`{}` can only be compiled with -c, or linked", input.path.display()),
+    )
+    .help("call nvcc itself to preprocess it or to see its assembly")
+}

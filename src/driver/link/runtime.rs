@@ -1,0 +1,120 @@
+//! Builds the runtime archive on first use, for one compiler and the flags that bear on it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
+
+use crate::diagnostics::{Code, Diagnostic};
+use crate::driver::cache::fingerprint;
+use crate::driver::cleanup::Temporary;
+use crate::driver::context::Context;
+use crate::driver::cuda::{Architectures, setup_fault};
+use crate::driver::process::{Command, joined};
+use crate::driver::report::{Failure, Result};
+
+/// The flags that choose the machine and its libraries.
+pub const MACHINE_FLAGS: &[&str] = &[
+    "-m32",
+    "-m64",
+    "-mx32",
+    "-mabi=*",
+    "-mfloat-abi=*",
+    "-mbig-endian",
+    "-mlittle-endian",
+    "--target=*",
+    "-target",
+    "--sysroot",
+    "-isysroot",
+    "-B",
+    "-specs*",
+    "--specs",
+    "--gcc-toolchain=*",
+    "--gcc-install-dir=*",
+];
+
+/// With `architectures`, the runtime is CUDA's. The archive may be in `folder`, if the cache cannot take it.
+pub fn archive(
+    context: &Context,
+    architectures: Option<&Architectures>,
+    folder: &Temporary,
+) -> Result<PathBuf> {
+    let invocation = &context.invocation;
+    let cache = context.cache()?;
+    let include_c = joined("-I", cache.runtime("runtime-c"));
+    let compile_c = || {
+        let shared =
+            invocation.named(MACHINE_FLAGS).chain(invocation.named(&["-fsanitize*", "-fno-sanitize*"]));
+        let openmp = invocation.last(&["-fopenmp=*"]).map_or("-fopenmp", |flag| &flag.name);
+        let command = context.compiler.command().args(["-c", "-O2", "-fPIC", "-w", "-D__TARGETDP_RUNTIME__"]);
+        command
+            .arg(&include_c)
+            .args(shared.flat_map(|flag| &flag.words))
+            .args_if(architectures.is_none(), [openmp])
+    };
+    let mut versions = vec![context.compiler.program.display().to_string(), context.compiler.version()?];
+    let mut jobs = Vec::new();
+    if let Some(architectures) = architectures {
+        let toolkit = context.toolkit()?;
+        let version = Command::tool(&toolkit.nvcc).arg("--version").capture()?.stdout;
+        versions.push(String::from_utf8_lossy(&version).into_owned());
+        for source in cache.sources("runtime-cuda", "cu") {
+            let command = toolkit.command(architectures, folder).args(["-c", "-std=c++17", "-O2", "-w"]);
+            let includes = [include_c.clone(), joined("-I", cache.runtime("runtime-cuda"))];
+            jobs.push(
+                command
+                    .arg("-D__TARGETDP_RUNTIME__")
+                    .args(includes)
+                    .args(&invocation.own.nvcc_flags)
+                    .arg(source),
+            );
+        }
+    } else {
+        jobs.extend(cache.sources("runtime-c/cpu", "c").into_iter().map(|source| compile_c().arg(source)));
+    }
+    jobs.extend(cache.sources("runtime-c/common", "c").into_iter().map(|source| compile_c().arg(source)));
+
+    let words = jobs.iter().flat_map(Command::words).map(|word| word.as_encoded_bytes());
+    let key = fingerprint(versions.iter().map(String::as_bytes).chain(words));
+    let target = if architectures.is_some() { "cuda" } else { "cpu" };
+    cache.get_or_build(&format!("libtargetdp-{target}-{key}.a"), || build(jobs, folder))
+}
+
+/// Each job ends with its source file.
+fn build(jobs: Vec<Command>, folder: &Temporary) -> Result<PathBuf> {
+    let object_of = |job: &Command| {
+        let source = Path::new(job.words().last().map_or("".as_ref(), |word| word.as_os_str()));
+        let parent = source.parent().and_then(Path::file_name).unwrap_or_default();
+        folder
+            .path()
+            .join(joined(joined(parent, "-"), source.with_extension("o").file_name().unwrap_or_default()))
+    };
+    let objects: Vec<_> = jobs.iter().map(object_of).collect();
+    let waiting = Mutex::new(jobs.into_iter().zip(&objects));
+    let work = || {
+        while let Some((job, object)) = waiting.lock().ok().and_then(|mut waiting| waiting.next()) {
+            let output = job.option("-o", object).capture()?;
+            if !output.status.success() {
+                return Err(Failure::with_output(
+                    setup_fault(&output.stderr).unwrap_or_else(unbuildable),
+                    output.stderr,
+                ));
+            }
+        }
+        Ok(())
+    };
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(objects.len());
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
+    let archive = folder.path().join("libtargetdp.a");
+    Command::tool("ar").arg("rcsD").arg(&archive).args(&objects).run_or(unbuildable)?;
+    Ok(archive)
+}
+
+fn unbuildable() -> Diagnostic {
+    Diagnostic::new(Code::RuntimeBuild, "cannot build the targetDP runtime with this compiler")
+        .help("the compiler's words follow; for clang, OpenMP is a package of its own, such as libomp-dev")
+}

@@ -1,0 +1,107 @@
+//! How a step fails, and how the user hears of it.
+
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitStatus;
+use std::sync::OnceLock;
+
+use crate::ReadFile;
+use crate::diagnostics::{Code, Diagnostic, render};
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// Yet to be shown, with what a tool printed.
+    Diagnosed { diagnostics: Vec<Diagnostic>, tool_output: Vec<u8> },
+    /// A tool failed, and has said why.
+    Tool(ExitStatus),
+    /// The user has been told.
+    Reported,
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::with_output(diagnostic, Vec::new())
+    }
+}
+
+impl Failure {
+    pub fn with_output(diagnostic: Diagnostic, tool_output: Vec<u8>) -> Self {
+        Self::Diagnosed { diagnostics: vec![diagnostic], tool_output }
+    }
+
+    /// Shows what is yet to be shown.
+    pub fn reported(self, colour: bool) -> Self {
+        let Self::Diagnosed { diagnostics, tool_output } = self else { return self };
+        show(&diagnostics, &|path| std::fs::read(path).ok(), colour);
+        print_error(&tool_output);
+        Self::Reported
+    }
+}
+
+pub fn show(diagnostics: &[Diagnostic], read: ReadFile, colour: bool) {
+    print_error(render(diagnostics, read, colour).as_bytes());
+}
+
+pub fn print_error(text: &[u8]) {
+    // There is nowhere left to report a failure of standard error.
+    let _ = io::stderr().write_all(text);
+}
+
+pub fn print(text: &[u8]) -> Result<()> {
+    let mut output = io::stdout();
+    match output.write_all(text).and_then(|()| output.flush()) {
+        Ok(()) => Ok(()),
+        // The reader has seen enough, as `head` does.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Failure::Reported),
+        Err(error) => {
+            let message = format!("cannot write to standard output: {}", reason(&error));
+            Err(Diagnostic::new(Code::UnwritableOutput, message).help("name a file with -o").into())
+        }
+    }
+}
+
+/// The system's words for an error, without Rust's "(os error 2)".
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_lowercase()
+}
+
+pub fn bug(message: String) -> Diagnostic {
+    Diagnostic::new(Code::TranslatorBug, format!("internal error: {message}"))
+        .help("this is a bug in targetdp-cc; please report it, with the command and its input files")
+}
+
+static FIRST_PANIC: OnceLock<String> = OnceLock::new();
+
+/// Keeps the message of a panic, on any thread, for [`catch_panic`] to show.
+pub fn record_panics() {
+    panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(|place| format!(" ({}:{})", place.file(), place.line()));
+        let message = panic.payload_as_str().unwrap_or("no message");
+        FIRST_PANIC.get_or_init(|| format!("{message}{}", place.unwrap_or_default()));
+    }));
+}
+
+pub fn catch_panic<T>(activity: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let cause = FIRST_PANIC.get().map_or("no message", String::as_str);
+        Err(bug(format!("{activity} stopped: {cause}")).into())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_diagnostic() {
+        let Err(Failure::Diagnosed { diagnostics, .. }) = catch_panic::<()>("reading a.c", || panic!("oh"))
+        else {
+            panic!("the panic was lost");
+        };
+        assert_eq!(diagnostics[0].code, Code::TranslatorBug);
+        assert!(diagnostics[0].message.contains("reading a.c"));
+    }
+}
