@@ -1,0 +1,129 @@
+//! Finding nvcc, and the device link. The device code is written by hand, in the translator's manner.
+
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use crate::support::{Project, Run, nvcc, quoted};
+
+const KERNEL: &str = r#"
+extern "C" __device__ double outer_on_device(double);
+static __global__ void kernel(double *field) { *field = outer_on_device(*field); }
+extern "C" void launch(double *field) { kernel<<<1, 1>>>(field); }
+"#;
+
+const OUTER: &str = r#"
+namespace tdp_device { extern __constant__ double rate; }
+extern "C" __device__ double outer_on_device(double x) { return x * tdp_device::rate; }
+"#;
+
+const RATE: &str = "namespace tdp_device { __constant__ double rate = 2; }\n";
+
+/// It could not link, were it taken.
+const UNUSED: &str = r#"
+extern "C" __device__ void absent_on_device(void);
+__global__ void unused_kernel(void) { absent_on_device(); }
+"#;
+
+/// Touches the device only if it gets an argument.
+const MAIN: &str = r#"
+#include "targetDP.h"
+#ifndef __NVCC__
+#error
+#endif
+void launch(double *);
+int main(int count, char **arguments) {
+  double *field;
+  if (count > 1) { targetCalloc((void **)&field, 8); launch(field); }
+  return 0;
+}
+"#;
+
+fn cuda(project: &Project, arguments: &str) -> Run {
+    project.cc(&format!("--nvcc={} {arguments}", quoted(nvcc())))
+}
+
+#[test]
+fn separate_compilation_works_as_makefiles_do_it() {
+    let project = Project::new();
+    project
+        .write("kernel.cu", KERNEL)
+        .write("outer.cu", OUTER)
+        .write("rate.cu", RATE)
+        .write("unused.cu", UNUSED);
+    project.write("main.c", MAIN);
+    cuda(&project, "--target=cuda --gpu-arch=sm_90 -c main.c kernel.cu outer.cu rate.cu unused.cu")
+        .succeeds_quietly();
+    project.run("ar rc libparts.a unused.o rate.o outer.o kernel.o").succeeds();
+
+    // Only device code needs outer.o, and only its device code needs rate.o.
+    cuda(&project, "main.o -L. -lparts -ltargetDP_CUDA -o program").succeeds_quietly();
+    let symbols = project.run("nm program").stdout;
+    assert!(symbols.contains("outer_on_device") && !symbols.contains("unused_kernel"));
+    assert!(!project.run("ldd program").stdout.contains("libcudart"));
+    project.run("./program").succeeds_quietly();
+
+    cuda(&project, "main.o libparts.a --cudart=shared --run -o program").succeeds_quietly();
+    assert!(project.run("ldd program").stdout.contains("libcudart"));
+    cuda(&project, "main.o libparts.a --cudart=none").fails_with(&["undefined reference to `cudaMalloc'"]);
+
+    cuda(&project, "-shared kernel.o libparts.a -o libkernel.so").succeeds_quietly();
+    cuda(&project, "main.o ./libkernel.so --run").succeeds_quietly();
+
+    cuda(&project, "main.o kernel.o").fails_with(&["E0909", "kernel.o calls `outer`", "__target__"]);
+    cuda(&project, "main.o kernel.o outer.o").fails_with(&["E0909", "outer.o uses `rate`"]);
+    project.run("ld -r outer.o rate.o -o merged.o").succeeds();
+    cuda(&project, "main.o kernel.o merged.o").fails_with(&["E0910", "merged.o", "ld -r"]);
+
+    cuda(&project, "-c rate.cu -o default.o").succeeds_quietly();
+    cuda(&project, "-c rate.cu --gpu-arch=80 -o other.o").succeeds_quietly();
+    cuda(&project, "main.o kernel.o outer.o other.o").fails_with(&[
+        "E0908",
+        "sm_90: kernel.o, outer.o",
+        "sm_80: other.o",
+    ]);
+    assert!(!project.path("a.out").exists());
+}
+
+#[test]
+fn nvccs_refusals_are_explained() {
+    let project = Project::new();
+    project.write("rate.cu", RATE);
+    cuda(&project, "-c rate.cu --gpu-arch=sm_11").fails_with(&["E0901", "sm_11", "sm_90"]);
+    cuda(&project, "-c rate.cu --nvcc-flag=--no-such-flag").fails_with(&["--no-such-flag"]);
+    assert_eq!(project.files(), ["rate.cu"]);
+}
+
+#[test]
+fn nvcc_is_found_as_users_have_it() {
+    let project = Project::new();
+    project.write("a.c", "#include <cuda_runtime_api.h>\n#ifdef __NVCC__\ncudaError_t error;\n#endif\n");
+    let real = nvcc().canonicalize().unwrap();
+    let root = real.ancestors().nth(2).unwrap();
+    project.write("site/nvidia/empty", "").write("tools/empty", "").write("links/empty", "");
+    symlink(root, project.path("site/nvidia/cu13")).unwrap();
+    symlink(&real, project.path("links/nvcc")).unwrap();
+    let python = project.run("python3 -c 'import sys; print(sys.executable)'").stdout;
+    for (name, tool) in [("gcc", "gcc"), ("as", "as"), ("python3", python.trim())] {
+        symlink(which::which(tool).unwrap(), project.path("tools").join(name)).unwrap();
+    }
+    crate::write_script(&project, "wrapper/bin/nvcc", &format!("exec {} \"$@\"", quoted(&real)));
+
+    let tools = project.path("tools");
+    let with_links = std::env::join_paths([&tools, &project.path("links")]).unwrap();
+    let ways: [(&str, &Path); 6] = [
+        ("PATH", with_links.as_ref()),
+        ("CUDA_HOME", root),
+        ("CUDA_PATH", root),
+        ("CONDA_PREFIX", root),
+        ("PYTHONPATH", &project.path("site")),
+        ("TARGETDP_NVCC", &project.path("wrapper/bin/nvcc")),
+    ];
+    for (variable, value) in ways {
+        let mut command = project.command("targetdp-cc --target=cuda -c a.c");
+        for (other, _) in ways {
+            command.env_remove(other);
+        }
+        let run = Run::of(command.env("PATH", &tools).env(variable, value));
+        assert!(run.status.success(), "by {variable}: {run}");
+    }
+}

@@ -1,0 +1,44 @@
+//! The command line as a user meets it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod cache;
+mod cuda;
+mod dependencies;
+mod everyday;
+mod host_compiler;
+mod interrupts;
+mod linking;
+mod shared_libraries;
+
+use support::Project;
+
+/// Has nothing of targetDP in it.
+const PLAIN: &str = "#include <stdio.h>\nint main(void) { puts(\"plain\"); return 0; }\n";
+
+/// Uses the API, and has no kernel.
+const USES_API: &str = r#"
+#include "targetDP.h"
+int main(void) {
+  double *field;
+  targetMalloc((void **)&field, 10 * sizeof(double));
+  targetSetConstant(field, 1.5, 10);
+  printf("%g at VVL %d\n", targetDoubleSum(field, 10), VVL);
+  targetFree(field);
+  return 0;
+}
+"#;
+
+/// A file that defines `int NAME(void)`, which gives its VVL.
+fn part(name: &str) -> String {
+    format!("#include \"targetDP.h\"\nint {name}(void) {{ return VVL; }}\n")
+}
+
+fn write_script(project: &Project, name: &str, body: &str) {
+    // A file that this process has open for writing cannot be run while another thread forks.
+    project.write("script.txt", format!("#!/bin/sh\n{body}\n"));
+    project.run(&format!("install -D script.txt {name}")).succeeds();
+    std::fs::remove_file(project.path("script.txt")).unwrap();
+}
