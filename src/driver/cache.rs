@@ -3,8 +3,8 @@
 //! Each file appears by a rename, so that neither a parallel build nor a killed one sees half of it.
 
 use std::fs::{self, DirBuilder, File};
-use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
@@ -150,9 +150,6 @@ fn private_temporary_folder() -> Option<PathBuf> {
 }
 
 fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
-    use std::io::Write;
-    use std::os::unix::fs::PermissionsExt;
-
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut file =

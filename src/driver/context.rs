@@ -24,7 +24,7 @@ pub struct Context {
     /// A copy of standard input, if it is a C file.
     pub standard_input: Option<PathBuf>,
     cache: OnceCell<Cache>,
-    toolkit: OnceCell<Toolkit>,
+    toolkit: OnceCell<std::result::Result<Toolkit, Diagnostic>>,
     _copies: Vec<Temporary>,
 }
 
@@ -59,11 +59,15 @@ impl Context {
     }
 
     pub fn cache(&self) -> Result<&Cache> {
-        get_or_try(&self.cache, Cache::open)
+        match self.cache.get() {
+            Some(cache) => Ok(cache),
+            None => Cache::open().map(|cache| self.cache.get_or_init(|| cache)),
+        }
     }
 
     pub fn toolkit(&self) -> Result<&Toolkit> {
-        get_or_try(&self.toolkit, || Toolkit::find(&self.invocation.own, &self.compiler))
+        let found = self.toolkit.get_or_init(|| Toolkit::find(&self.invocation.own, &self.compiler));
+        found.as_ref().map_err(|missing| missing.clone().into())
     }
 
     /// The host compiler with the flags that every file gets, whether it uses targetDP or not.
@@ -135,12 +139,5 @@ impl Context {
             }
         }
         first_failure.map_or(Ok(results), Err)
-    }
-}
-
-fn get_or_try<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
     }
 }

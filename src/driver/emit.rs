@@ -8,7 +8,7 @@ use super::compile::{CheckDepth, start_check, translate_and_report};
 use super::context::Context;
 use super::files::{check_output, is_stream, write_output};
 use super::preprocess::{Source, translation_view};
-use super::report::{Failure, Result};
+use super::report::{Failure, Result, print_error};
 use super::{cuda, dependencies};
 use crate::Target;
 
@@ -89,7 +89,7 @@ pub fn preprocessed(context: &Context, input: &Input, source: Source) -> Result<
     }
     let flags = invocation.named(&["-M", "-MM", "-MG", "-MP", "-MT", "-MQ"]).flat_map(|flag| &flag.words);
     let rule = command.args(flags).args(input.words()).capture()?;
-    super::report::print_error(&rule.stderr);
+    print_error(&rule.stderr);
     if !rule.status.success() {
         return Err(Failure::Tool(rule.status));
     }

@@ -13,7 +13,7 @@ use crate::driver::report::Result;
 use crate::{Tail, Target};
 
 const AFTER_HELP: &str = "\
-All other options are gcc's, and go to the host compiler: -c, -o, -I, -D, -O, -g, -W, -l, -L and so on.
+All other options are gcc's: -c, -o, -I, -D, -O, -g, -W, -l, -L and so on.
 
 Examples:
   targetdp-cc flow.c -o flow                  Build for the CPU

@@ -6,6 +6,7 @@ use memchr::memmem;
 
 use crate::driver::arguments::Input;
 use crate::driver::context::Context;
+use crate::driver::link::marker;
 use crate::driver::preprocess::Preprocessed;
 use crate::driver::process::Running;
 use crate::driver::report::Result;
@@ -33,7 +34,7 @@ pub fn start_check(
         .host_command_with_headers()?
         .arg("-D__TARGETDP_CHECKING__")
         .args(&preprocessed.forced_includes)
-        .args(crate::driver::link::marker::defines(context.invocation.target(), input))
+        .args(marker::defines(context.invocation.target(), input))
         .args(context.compile_flags())
         .args_if(honours_unknown_pragmas && !preprocessed.is_clang, ["-Wno-unknown-pragmas"])
         .args_if(preprocessed.is_clang, ["-Wno-source-uses-openmp", "-Qunused-arguments"])

@@ -102,8 +102,8 @@ fn host_command(
 fn prefix_map(context: &Context, folder: &Path, input: &Input) -> OsString {
     let path = input.path.as_os_str().as_bytes();
     let original = &path[..path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)];
-    let mut maps = context.invocation.named(&["-ffile-prefix-map=*", "-fdebug-prefix-map=*"]);
-    let mapped = maps.by_ref().rev().find_map(|flag| {
+    let maps = context.invocation.named(&["-ffile-prefix-map=*", "-fdebug-prefix-map=*"]);
+    let mapped = maps.rev().find_map(|flag| {
         let mut parts = flag.words[0].as_bytes().splitn(3, |&byte| byte == b'=').skip(1);
         let rest = original.strip_prefix(parts.next()?)?;
         Some([parts.next()?, rest].concat())

@@ -11,7 +11,6 @@ use crate::driver::arguments::{CudaRuntime, OwnOptions, split_like_a_shell};
 use crate::driver::cleanup::Temporary;
 use crate::driver::host_compiler::HostCompiler;
 use crate::driver::process::{Command, joined};
-use crate::driver::report::Result;
 
 const HOW_TO_GET_NVCC: &str = "name it with --nvcc or CUDA_HOME, or install it: \
                                pip install 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]'";
@@ -25,7 +24,7 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    pub fn find(options: &OwnOptions, compiler: &HostCompiler) -> Result<Self> {
+    pub fn find(options: &OwnOptions, compiler: &HostCompiler) -> Result<Self, Diagnostic> {
         let nvcc = match &options.nvcc {
             Some(name) => which::which(name).map_err(|_| format!("cannot find nvcc at `{}`", name.display())),
             None => search().ok_or_else(|| "cannot find nvcc, which --target=cuda needs".to_owned()),

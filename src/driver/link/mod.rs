@@ -40,11 +40,10 @@ impl<'a> Link<'a> {
         let mut units: Vec<_> = found.files.iter().flat_map(|file| units::read(file)).collect();
         for unit in &mut units {
             // An object that this command compiled has only a temporary name.
-            let is_users = |argument: &Argument| argument.role == Role::Input && argument.path() == unit.file;
-            let position = arguments.iter().position(is_users);
-            if let Some(marker) = unit.markers.first().filter(|_| position.is_some())
-                && !context.invocation.arguments.iter().any(is_users)
-            {
+            let names_it = |argument: &Argument| argument.role == Role::Input && argument.path() == unit.file;
+            let is_temporary =
+                arguments.iter().any(names_it) && !context.invocation.arguments.iter().any(names_it);
+            if let Some(marker) = unit.markers.first().filter(|_| is_temporary) {
                 unit.name.clone_from(&marker.source);
             }
         }
