@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_targetdp-cc");
 
-const CUDA_WHEELS: &str = "cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*";
+const CUDA_WHEELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/cuda-requirements.txt");
 
 /// A lasting place in Cargo's build folder.
 pub fn build_folder(name: &str) -> PathBuf {
@@ -37,7 +37,8 @@ fn fetch_nvcc() -> PathBuf {
     if !folder.exists() {
         let partial = TempDir::new_in(build_folder("")).unwrap();
         let mut pip = Command::new("python3");
-        pip.args(["-m", "pip", "install", "--quiet", CUDA_WHEELS, "--target"]).arg(partial.path());
+        pip.args(["-m", "pip", "install", "--quiet", "--requirement", CUDA_WHEELS, "--target"])
+            .arg(partial.path());
         Run::of(&mut pip).succeeds();
         fs::rename(partial.keep(), &folder).unwrap();
     }
