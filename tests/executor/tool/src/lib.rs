@@ -86,6 +86,11 @@ impl Executor {
         ]
     }
 
+    /// The stand-in for `libcudart.so`.
+    pub fn runtime_library(&self) -> &Path {
+        &self.stand_in
+    }
+
     /// Compiles the device code of a program or library, and of the libraries that it loads at start.
     pub fn prepare(&self, file: impl AsRef<Path>) -> Result<()> {
         let file = file.as_ref();

@@ -14,7 +14,7 @@ const USAGE: &str =
     "usage: executor run COMMAND [ARGUMENT...]   run CUDA programs that COMMAND starts on the CPU
        executor prepare FILE                compile the device code of FILE ahead of a run
        executor ptx FILE                    print the PTX in FILE
-nvcc is taken from NVCC, CUDA_HOME or PATH.";
+nvcc is taken from TARGETDP_NVCC, CUDA_HOME or PATH.";
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
@@ -49,12 +49,13 @@ fn perform(arguments: &[OsString]) -> Result<(), Box<dyn Error>> {
 }
 
 fn find_nvcc() -> Result<PathBuf, Box<dyn Error>> {
-    let named = ["TARGETDP_EXECUTOR_NVCC", "NVCC"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    let named =
+        ["TARGETDP_EXECUTOR_NVCC", "TARGETDP_NVCC"].into_iter().filter_map(env::var_os).map(PathBuf::from);
     let in_home = env::var_os("CUDA_HOME").map(|home| PathBuf::from(home).join("bin/nvcc"));
     let path = env::var_os("PATH").unwrap_or_default();
     let on_path = env::split_paths(&path).map(|folder| folder.join("nvcc"));
     match named.chain(in_home).chain(on_path).find(|candidate| candidate.is_file()) {
         Some(nvcc) => Ok(std::path::absolute(nvcc)?),
-        None => Err("nvcc was not found: set NVCC or CUDA_HOME, or put it on PATH".into()),
+        None => Err("nvcc was not found: set TARGETDP_NVCC or CUDA_HOME, or put it on PATH".into()),
     }
 }

@@ -32,13 +32,19 @@ fn add(body: &mut Body<'_, '_>, operation: &mut Operation<'_>, of: Type) -> Resu
 }
 
 /// `a + b` or `a - b`, which reads the carry flag if the opcode ends in c, and writes it under `.cc`.
+///
+/// A subtraction adds the complement, so the flag means "no borrow". The manual speaks of a borrow,
+/// but nvcc's own 128-bit division follows `subc.cc` with `addc` and relies on this.
 fn sum(operation: &mut Operation<'_>, of: Type, a: &str, sign: char, b: &str) -> String {
-    let carry = if operation.opcode.ends_with('c') { format!(" {sign} carry") } else { String::new() };
-    if !operation.take("cc") {
-        return format!("{a} {sign} {b}{carry}");
+    let (reads_carry, writes_carry) = (operation.opcode.ends_with('c'), operation.take("cc"));
+    if !reads_carry && !writes_carry {
+        return format!("{a} {sign} {b}");
     }
+    let (complement, first_carry) = if sign == '-' { ("~", "1") } else { ("", "0") };
+    let carry = if reads_carry { "carry" } else { first_carry };
     let unsigned = of.unsigned();
-    format!("keep_carry((u128)({unsigned}){a} {sign} ({unsigned}){b}{carry}, {}, &carry)", of.bits)
+    let total = format!("(u128)({unsigned}){a} + ({unsigned}){complement}{b} + {carry}");
+    if writes_carry { format!("keep_carry({total}, {}, &carry)", of.bits) } else { total }
 }
 
 fn multiply(body: &mut Body<'_, '_>, operation: &mut Operation<'_>, of: Type) -> Result<(Type, String)> {
