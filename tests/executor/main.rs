@@ -15,16 +15,21 @@ fn source(name: &str) -> String {
 }
 
 fn run_nvcc(project: &Project, arguments: &str) {
-    project.run(&format!("{} -std=c++17 --extended-lambda -fmad=false {arguments}", quoted(nvcc()))).succeeds();
+    project
+        .run(&format!("{} -std=c++17 --extended-lambda -fmad=false {arguments}", quoted(nvcc())))
+        .succeeds();
 }
 
-/// NVIDIA's wheels have no `libcudart.so` for `-cudart=shared` to find. The stand-in has the same
-/// name and symbol versions as the real library, so it serves for linking.
+/// In NVIDIA's wheels, nvcc looks for its libraries in the wrong folder.
+fn toolkit_libraries() -> String {
+    format!("-L{}", quoted(nvcc().with_file_name("../lib")))
+}
+
+/// The wheels have no `libcudart.so` for `-cudart=shared` to find. The stand-in has the same name and
+/// symbol versions as the real library, so it serves for linking.
 fn shared_runtime() -> String {
     let executor = Executor::new(nvcc()).unwrap();
-    let library = executor.runtime_library();
-    let wheel_libraries = quoted(nvcc().with_file_name("../lib"));
-    format!("-cudart=none -L{wheel_libraries} -Xlinker {}", quoted(library))
+    format!("-cudart=none {} -Xlinker {}", toolkit_libraries(), quoted(executor.runtime_library()))
 }
 
 fn run_every_case(project: &Project) {
@@ -93,14 +98,24 @@ fn modules_link_across_objects_and_libraries() {
     let project = Project::new();
     let runtime = shared_runtime();
     let library = source("shared_library.cu");
-    run_nvcc(&project, &format!("-arch=compute_90 -shared -Xcompiler -fPIC {library} -o libanswer.so {runtime}"));
-    run_nvcc(&project, &format!("-arch=sm_80 -dc {} -o main.o", source("relocatable_main.cu")));
-    run_nvcc(&project, &format!("-arch=sm_80 -dc {} -o device.o", source("relocatable_library.cu")));
+    run_nvcc(
+        &project,
+        &format!("-arch=compute_90 -shared -Xcompiler -fPIC {library} -o libanswer.so {runtime}"),
+    );
     project.write("host.c", "int host_half;").run("gcc -c host.c").succeeds();
-    project.run("ld -r host.o device.o -o library.o").succeeds();
     let search = format!("-L. -lanswer -Xlinker -rpath,{}", quoted(project.path("")));
-    run_nvcc(&project, &format!("-arch=sm_80 main.o library.o -o program {search} {runtime}"));
-    run_every_case(&project);
+    // A link of PTX alone also takes in the device runtime library, used or not.
+    for architecture in ["-arch=sm_80", "-arch=compute_80"] {
+        run_nvcc(&project, &format!("{architecture} -dc {} -o main.o", source("relocatable_main.cu")));
+        run_nvcc(&project, &format!("{architecture} -dc {} -o device.o", source("relocatable_library.cu")));
+        project.run("ld -r host.o device.o -o library.o").succeeds();
+        run_nvcc(
+            &project,
+            &format!("{architecture} -dlink main.o library.o -o linked.o {}", toolkit_libraries()),
+        );
+        run_nvcc(&project, &format!("main.o library.o linked.o -o program {search} -lcudadevrt {runtime}"));
+        run_every_case(&project);
+    }
 }
 
 #[test]
@@ -113,7 +128,7 @@ fn programs_that_cannot_be_run_are_refused() {
     run_nvcc(&project, &format!("-arch=sm_80 a.o -o machine-code {}", shared_runtime()));
     Run::of(&mut executor.command(project.path("machine-code")).unwrap()).fails_with(&["has no PTX"]);
 
-    run_nvcc(&project, &format!("-arch=sm_80 a.o -o static -L{}", quoted(nvcc().with_file_name("../lib"))));
+    run_nvcc(&project, &format!("-arch=sm_80 a.o -o static {}", toolkit_libraries()));
     let refusal = |name: &str| executor.prepare(project.path(name)).unwrap_err().to_string();
     assert!(refusal("static").contains("link it with --cudart=shared"));
     assert!(refusal("a.cu").contains("ELF file"));
@@ -122,7 +137,10 @@ fn programs_that_cannot_be_run_are_refused() {
 #[test]
 fn nothing_unknown_is_ignored() {
     for (statement, expected) in [
-        ("wgmma.fence.sync.aligned;", "kernel: `wgmma.fence.sync.aligned`: the executor does not know this instruction"),
+        (
+            "wgmma.fence.sync.aligned;",
+            "kernel: `wgmma.fence.sync.aligned`: the executor does not know this instruction",
+        ),
         ("min.relu.s32 %r0, %r0, 1;", "does not know the modifier .relu"),
         ("prmt.b32.f4e %r0, %r0, %r0, 1;", "does not know the modifier .f4e"),
         ("ld.shared::cluster.u32 %r0, [%r0];", "does not know the modifier .shared::cluster"),

@@ -122,7 +122,8 @@ impl Executor {
                 if link.exists() {
                     continue;
                 }
-                let Some(ptx) = fatbin.ptx()? else { continue };
+                // Device links and libcudadevrt bring fatbins without PTX. Only using their contents is an error.
+                let ptx = fatbin.ptx()?.unwrap_or_default();
                 let module = stand_in::build_module(&self.cache, &translate_ptx(&ptx)?)?;
                 cache::link(&module, &link)?;
             }

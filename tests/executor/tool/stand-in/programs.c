@@ -52,6 +52,10 @@ static int bound_device;
 static const struct symbol **functions;
 static size_t function_count;
 
+static _Noreturn void give_up_without_ptx(const char *name) {
+    give_up("the program has no PTX for %s at compute capability 9.0 or lower", name);
+}
+
 /* Has the executor's command, if the run began with it, prepare the file that holds this fatbin. */
 static void prepare_file_holding(const u8 *fatbin) {
     char *command = getenv("TARGETDP_EXECUTOR_COMMAND");
@@ -77,7 +81,7 @@ static const struct module *open_module(const u8 *fatbin) {
     if (access(path, F_OK) != 0)
         prepare_file_holding(fatbin);
     if (access(path, F_OK) != 0)
-        give_up("a module is not prepared, or has no PTX for compute capability 9.0 or lower");
+        give_up("the program or one of its libraries has not been prepared");
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const struct module *module = library ? dlsym(library, "ptx_module") : NULL;
     if (!module)
@@ -154,7 +158,7 @@ device_code *executor_code_at(u64 address, u32 argument_count) {
         fault(cudaErrorInvalidPc, "call of %s, which is not a device function", describe_address(address));
     const struct symbol *function = functions[index];
     if (!function->code)
-        give_up("no module defines the device function %s", function->name);
+        give_up_without_ptx(function->name);
     if (argument_count < function->parameter_count)
         fault(cudaErrorLaunchFailure, "call of %s with %u of its %u arguments", function->name, argument_count,
               function->parameter_count);
@@ -247,7 +251,9 @@ struct CUkern_st *find_kernel(const void *function) {
         for (struct CUkern_st *kernel = program->kernels; kernel; kernel = kernel->next) {
             if (kernel == function || kernel->host_function == function) {
                 load(program);
-                return kernel->symbol ? kernel : NULL;
+                if (!kernel->symbol)
+                    give_up_without_ptx(kernel->name);
+                return kernel;
             }
         }
     }
@@ -260,7 +266,9 @@ struct allocation *find_variable(const void *host_variable, int device) {
             const void *known_as = variable->managed_pointer ? *variable->managed_pointer : variable->host_variable;
             if (host_variable && known_as == host_variable) {
                 load(program);
-                return variable->definition ? allocation_near(address_of(variable->definition, device)) : NULL;
+                if (!variable->definition)
+                    give_up_without_ptx(variable->name);
+                return allocation_near(address_of(variable->definition, device));
             }
         }
     }
