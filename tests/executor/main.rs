@@ -119,6 +119,25 @@ fn modules_link_across_objects_and_libraries() {
 }
 
 #[test]
+fn the_command_prepares_programs_as_they_start() {
+    let project = Project::new();
+    project.write(
+        "main.c",
+        "int answer_from_shared_library(void);\nint main(void) { return answer_from_shared_library(); }\n",
+    );
+    run_nvcc(&project, &format!("-c {} -o answer.o", source("shared_library.cu")));
+    project.run("gcc -c main.c").succeeds();
+    run_nvcc(&project, &format!("main.o answer.o -o program {}", shared_runtime()));
+    let manifest = quoted(env!("CARGO_MANIFEST_PATH"));
+    let line = format!(
+        "{} run -q --manifest-path {manifest} -p executor -- run sh -c ./program",
+        quoted(env!("CARGO"))
+    );
+    let run = Run::of(project.command(&line).env("TARGETDP_NVCC", nvcc()));
+    assert_eq!(run.status.code(), Some(42), "{run}");
+}
+
+#[test]
 fn programs_that_cannot_be_run_are_refused() {
     let project = Project::new();
     let executor = Executor::new(nvcc()).unwrap();

@@ -29,7 +29,8 @@ void compare(const char *text, Draw draw, Formula formula, Agree agree) {
     }
 }
 
-#define COMPARE(draw, agree, ...) compare<T>(#__VA_ARGS__, draw, [] __host__ __device__(T a, T b) -> T { return __VA_ARGS__; }, agree)
+#define COMPARE(draw, agree, ...) \
+    compare<T>(#__VA_ARGS__, draw, [] __host__ __device__(T a, T b) -> T { return __VA_ARGS__; }, agree)
 
 static std::mt19937_64 generator;
 

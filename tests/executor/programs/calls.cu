@@ -150,7 +150,8 @@ CASE_SAYING(device_heap, "offset 4 of the freed device heap allocation of 8 byte
 }
 
 __global__ void print(const char *word) {
-    printf("%d%% %5.2f|%-6s|%.2s %c %lld %#x %*d %hd %g\n", -3, 2.5f, word, word, 'z', 1ll << 40, 255, 4, 7, (short)-2, 1e-9);
+    printf("%d%% %5.2f|%-6s|%.2s %c %lld %#x %*d %hd %g\n",
+           -3, 2.5f, word, word, 'z', 1ll << 40, 255, 4, 7, (short)-2, 1e-9);
 }
 
 CASE(printing) {

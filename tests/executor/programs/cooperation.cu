@@ -167,7 +167,8 @@ __global__ void update(Totals *totals) {
     atomicAdd(&totals->single, 0.5f);
     atomicAdd(&totals->subnormal, 1e-42f);
     atomicAdd(&totals->sum, (double)index);
-    for (int expected = totals->by_retry, seen; (seen = atomicCAS(&totals->by_retry, expected, expected + 2)) != expected;) {
+    int expected = totals->by_retry, seen;
+    while ((seen = atomicCAS(&totals->by_retry, expected, expected + 2)) != expected) {
         expected = seen;
         atomicAdd(&totals->retries, 1);
     }

@@ -17,7 +17,8 @@ void end_kernel_accesses(void) {
     }
 }
 
-__attribute__((cold)) static _Noreturn void reject(cudaError_t error, u64 address, u32 size, u32 access, const char *reason) {
+__attribute__((cold))
+static _Noreturn void reject(cudaError_t error, u64 address, u32 size, u32 access, const char *reason) {
     fault(error, "%s of %u bytes at %s: %s", access & ACCESS_WRITE ? "write" : "read", size,
           describe_address(address), reason);
 }

@@ -34,7 +34,8 @@ static cudaError_t find_end(struct end *end, const char *role, const void *point
     const char *problem = NULL;
     if (!pointer || (allocation ? !allocation->space : address - ARENA_START < ARENA_SIZE))
         problem = "is not allocated";
-    else if (allocation && (address < allocation->start || address > allocation->end || span > allocation->end - address))
+    else if (allocation &&
+             (address < allocation->start || address > allocation->end || span > allocation->end - address))
         problem = "is out of bounds";
     else if (expected == ON_DEVICE && !allocation)
         problem = "should be device memory";

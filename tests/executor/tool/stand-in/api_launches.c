@@ -142,7 +142,8 @@ cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute at
     struct CUkern_st *kernel;
     TRY(need_kernel(&kernel, function));
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-        TRY(value >= 0 && value + kernel->symbol->shared_size <= MOST_SHARED_BYTES ? cudaSuccess : cudaErrorInvalidValue);
+        bool fits = value >= 0 && value + kernel->symbol->shared_size <= MOST_SHARED_BYTES;
+        TRY(fits ? cudaSuccess : cudaErrorInvalidValue);
         kernel->most_dynamic_shared_bytes[current_device] = value;
     } else if (attribute != cudaFuncAttributePreferredSharedMemoryCarveout) {
         give_up("the stand-in runtime does not know function attribute %d", attribute);

@@ -46,7 +46,8 @@ cudaError_t cudaMallocHost(void **pointer, size_t size) {
 /* The live allocation that begins at the pointer, if it is of one of the kinds and is no variable. */
 static struct allocation *allocation_to_free(const void *pointer, u32 kinds) {
     struct allocation *found = allocation_near((u64)pointer);
-    return found && found->space && !found->name && found->start == (u64)pointer && kinds >> found->kind & 1 ? found : NULL;
+    bool is_live_start = found && found->space && found->start == (u64)pointer;
+    return is_live_start && !found->name && kinds >> found->kind & 1 ? found : NULL;
 }
 
 static cudaError_t free_now(const char *call, void *pointer, u32 kinds, cudaError_t complaint) {

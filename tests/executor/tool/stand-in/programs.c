@@ -104,7 +104,8 @@ static struct entry *find_definition(struct program *program, const char *name, 
     struct entry *found = NULL;
     for (struct entry *entry = program->entries; entry < program->entries + program->entry_count; entry++) {
         enum linkage linkage = entry->symbol->linkage;
-        if (linkage == LINKAGE_EXTERN || (linkage == LINKAGE_LOCAL && !is_for_host) || strcmp(entry->symbol->name, name))
+        if (linkage == LINKAGE_EXTERN || (linkage == LINKAGE_LOCAL && !is_for_host) ||
+            strcmp(entry->symbol->name, name))
             continue;
         if (linkage == LINKAGE_VISIBLE)
             return entry;
