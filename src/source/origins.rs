@@ -1,0 +1,163 @@
+//! Answers questions about what the user wrote, reading and aligning each file when first asked.
+
+use std::cell::OnceCell;
+use std::ffi::OsString;
+use std::ops::Range;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::alignment::{Alignment, Site};
+use super::macros::Definition;
+use super::original::OriginalFile;
+use super::replay::Written;
+use super::{InclusionId, Source, Span, TokenKind, encoding};
+use crate::ReadFile;
+use crate::diagnostics::{Diagnostic, Label, Location};
+
+/// The comments around a statement.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Comments {
+    pub blank_line_before: bool,
+    pub leading: Vec<String>,
+    /// On the statement's last line.
+    pub trailing: Option<String>,
+}
+
+#[derive(Default)]
+struct Loaded {
+    file: OnceCell<Option<OriginalFile>>,
+    alignment: OnceCell<Alignment>,
+}
+
+pub struct Origins<'s> {
+    source: &'s Source<'s>,
+    read: ReadFile<'s>,
+    loaded: FxHashMap<InclusionId, Loaded>,
+}
+
+impl<'s> Origins<'s> {
+    pub fn new(source: &'s Source<'s>, read: ReadFile<'s>) -> Self {
+        Self { source, read, loaded: source.inclusions().map(|(id, _)| (id, Loaded::default())).collect() }
+    }
+
+    pub fn file(&self, inclusion: InclusionId) -> Option<&OriginalFile> {
+        let load = || (self.read)(&self.path(inclusion)).map(|bytes| OriginalFile::new(&bytes));
+        self.loaded[&inclusion].file.get_or_init(load).as_ref()
+    }
+
+    /// Whether there is a file of this name in the folder of an inclusion.
+    pub fn has_sibling(&self, inclusion: InclusionId, name: &str) -> bool {
+        (self.read)(&self.path(inclusion).with_file_name(name)).is_some()
+    }
+
+    /// The token or macro call, in the token's own file, that gave it.
+    pub fn site(&self, token: usize) -> Option<&Site> {
+        self.alignment(token)?.site(token)
+    }
+
+    /// The object-like macro whose expansion these tokens are.
+    pub fn object_macro(&self, span: Span) -> Option<&str> {
+        self.alignment(span.start)?.object_macros.get(&span).map(|name| &**name)
+    }
+
+    pub fn comments(&self, statement: Span) -> Comments {
+        let mut comments = Comments::default();
+        let Some(file) = self.file(self.source.position(statement.start).0) else { return comments };
+        let index_at = |offset| file.tokens.partition_point(|token| token.bytes.start < offset);
+        if let Some(site) = self.site(statement.start).filter(|site| site.tokens.start == statement.start) {
+            let own = index_at(site.bytes.start);
+            let count =
+                file.tokens[..own].iter().rev().take_while(|token| token.kind == TokenKind::Comment).count();
+            let code_line = (own - count).checked_sub(1).map_or(0, |previous| file.tokens[previous].line);
+            let first = (own - count..own).find(|&index| file.tokens[index].line > code_line).unwrap_or(own);
+            comments.leading = file.tokens[first..own].iter().map(|token| token.text.to_string()).collect();
+            let previous_end =
+                first.checked_sub(1).map(|previous| file.line_of(file.tokens[previous].bytes.end));
+            comments.blank_line_before = previous_end.is_some_and(|line| file.tokens[first].line > line + 1);
+        }
+        let last = statement.end.saturating_sub(1);
+        if self.source.position(last).0 == self.source.position(statement.start).0
+            && let Some(site) = self.site(last).filter(|site| site.tokens.end == statement.end)
+            && let Some(next) = file.tokens.get(index_at(site.bytes.end))
+            && next.kind == TokenKind::Comment
+            && next.line == file.line_of(site.bytes.end)
+        {
+            comments.trailing = Some(next.text.to_string());
+        }
+        comments
+    }
+
+    /// Moves a diagnostic from tokens to the user's files. One inside a macro also shows the macro.
+    pub fn locate(&self, diagnostic: Diagnostic<Span>) -> Diagnostic {
+        let Diagnostic { code, message, labels, help } = diagnostic;
+        let in_macro = labels.first().and_then(|label| self.macro_label(label.place.start));
+        let located =
+            labels.into_iter().map(|Label { place, message }| Label { place: self.location(place), message });
+        Diagnostic { code, message, labels: located.chain(in_macro).collect(), help }
+    }
+
+    pub fn line_location(&self, inclusion: InclusionId, line: u32) -> Location {
+        Location { path: self.path(inclusion), line, bytes: None }
+    }
+
+    fn location(&self, span: Span) -> Location {
+        let (inclusion, line) = self.source.position(span.start);
+        match self.file(inclusion).zip(self.bytes(span)) {
+            Some((file, bytes)) => self.exact_location(inclusion, file, bytes),
+            None => self.line_location(inclusion, line),
+        }
+    }
+
+    fn exact_location(&self, inclusion: InclusionId, file: &OriginalFile, bytes: Range<usize>) -> Location {
+        Location {
+            path: self.path(inclusion),
+            line: file.line_of(bytes.start),
+            bytes: Some(file.on_disk(bytes)),
+        }
+    }
+
+    fn bytes(&self, span: Span) -> Option<Range<usize>> {
+        let alignment = self.alignment(span.start)?;
+        let first = alignment.site(span.start)?;
+        let last_token = span.end.saturating_sub(1).max(span.start);
+        let last = alignment.site(last_token).unwrap_or(first);
+        match (alignment.written.get(&span.start), alignment.written.get(&last_token)) {
+            (Some(Written::InFile(from)), Some(Written::InFile(to)))
+                if first.tokens == last.tokens && from.start <= to.start =>
+            {
+                Some(from.start..to.end)
+            }
+            _ => Some(first.bytes.start..last.bytes.end),
+        }
+    }
+
+    fn macro_label(&self, token: usize) -> Option<Label<Location>> {
+        let &Written::InMacro { definition, token: index } = self.alignment(token)?.written.get(&token)?
+        else {
+            return None;
+        };
+        let Definition { name, inclusion, line, .. } = &self.source.macros.definitions[definition];
+        if self.source.inclusion(*inclusion).is_system {
+            return None;
+        }
+        let file = self.file(*inclusion)?;
+        const WORDS_BEFORE_THE_BODY: usize = ["#", "define", "NAME"].len();
+        let bytes = file.directive_at(*line)?.get(WORDS_BEFORE_THE_BODY + index)?.bytes.clone();
+        Some(Label {
+            place: self.exact_location(*inclusion, file, bytes),
+            message: format!("in the macro `{name}`"),
+        })
+    }
+
+    fn alignment(&self, token: usize) -> Option<&Alignment> {
+        let inclusion = self.source.tokens.get(token)?.inclusion;
+        let file = self.file(inclusion)?;
+        Some(self.loaded[&inclusion].alignment.get_or_init(|| Alignment::new(self.source, inclusion, file)))
+    }
+
+    fn path(&self, inclusion: InclusionId) -> PathBuf {
+        OsString::from_vec(encoding::encode(&self.source.inclusion(inclusion).path)).into()
+    }
+}

@@ -1,0 +1,344 @@
+//! Reads the output of `cc -E -dD`: tokens in one list, and directives in tables beside it.
+
+use std::ops::Range;
+
+use super::lexer::{self, Lexer, TokenKind};
+use super::macros::{Definition, Macros};
+use super::{Span, encoding};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InclusionId(u32);
+
+impl InclusionId {
+    pub const MAIN: Self = Self(0);
+}
+
+/// One reading of a file. A header that is included twice has two.
+#[derive(Debug)]
+pub struct Inclusion {
+    pub path: String,
+    pub is_system: bool,
+    pub parent: Option<InclusionId>,
+    /// The last line of the `#include` in the parent.
+    pub included_at: u32,
+    /// With the tokens of the files that it includes.
+    pub tokens: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: TokenKind,
+    pub text: &'a str,
+    pub inclusion: InclusionId,
+    pub line: u32,
+    start: usize,
+    length: u32,
+    /// For a bracket, how many tokens away its partner is. Zero if it has none.
+    partner_distance: u32,
+}
+
+#[derive(Debug)]
+pub struct Pragma<'a> {
+    /// The index of the token that follows it.
+    pub before: usize,
+    /// What follows `#pragma`.
+    pub text: &'a str,
+    pub inclusion: InclusionId,
+    pub line: u32,
+    pub bytes: Range<usize>,
+}
+
+impl Pragma<'_> {
+    pub fn starts_with(&self, words: &[&str]) -> bool {
+        lexer::tokens(self.text).map(|lexeme| lexeme.text).take(words.len()).eq(words.iter().copied())
+    }
+}
+
+pub struct Source<'a> {
+    pub text: &'a str,
+    pub tokens: Vec<Token<'a>>,
+    pub pragmas: Vec<Pragma<'a>>,
+    pub macros: Macros<'a>,
+    inclusions: Vec<Inclusion>,
+    /// The first bracket with no partner.
+    pub unmatched_bracket: Option<usize>,
+    /// The first bracket nested more than [`Source::NESTING_LIMIT`] deep.
+    pub too_deep: Option<usize>,
+}
+
+impl<'a> Source<'a> {
+    pub const NESTING_LIMIT: usize = 2000;
+
+    pub fn new(text: &'a str) -> Self {
+        let source = Self {
+            text,
+            tokens: Vec::with_capacity(text.len() / 8),
+            pragmas: Vec::new(),
+            macros: Macros::default(),
+            inclusions: Vec::new(),
+            unmatched_bracket: None,
+            too_deep: None,
+        };
+        let mut source = Reader { source, current: InclusionId::MAIN, line: 1, is_named: false }.read();
+        source.pair_brackets();
+        source
+    }
+
+    /// The token's spelling, or nothing past the end of the file.
+    pub fn at(&self, index: usize) -> &'a str {
+        self.tokens.get(index).map_or("", |token| token.text)
+    }
+
+    pub fn kind(&self, index: usize) -> TokenKind {
+        self.tokens.get(index).map_or(TokenKind::Newline, |token| token.kind)
+    }
+
+    pub fn is_identifier(&self, index: usize) -> bool {
+        self.kind(index) == TokenKind::Identifier
+    }
+
+    /// The index after this token, or after its partner if it opens a bracket.
+    pub fn skip(&self, index: usize) -> usize {
+        match self.tokens.get(index) {
+            Some(token) if matches!(token.text, "(" | "[" | "{") => {
+                index + token.partner_distance as usize + 1
+            }
+            _ => index + 1,
+        }
+    }
+
+    /// The brackets that open at `index`, with what they hold.
+    pub fn group(&self, index: usize) -> Span {
+        Span::new(index, self.skip(index))
+    }
+
+    /// The index of the bracket that the one at `close` closes.
+    pub fn opener(&self, close: usize) -> usize {
+        close - self.tokens[close].partner_distance as usize
+    }
+
+    /// The tokens of `span` that no bracket of it encloses, opening brackets among them.
+    pub fn outermost(&self, span: Span) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(span.start), |&index| Some(self.skip(index)))
+            .take_while(move |&index| index < span.end)
+    }
+
+    /// The first outermost token with one of these spellings, or the end of the span.
+    pub fn find(&self, span: Span, spellings: &[&str]) -> usize {
+        self.outermost(span).find(|&index| spellings.contains(&self.at(index))).unwrap_or(span.end)
+    }
+
+    /// The parts between outermost separators. An empty span has none.
+    pub fn split(&self, span: Span, separator: &str) -> Vec<Span> {
+        let mut parts = Vec::new();
+        let mut start = span.start;
+        while !span.is_empty() && start <= span.end {
+            let end = self.find(Span::new(start, span.end), &[separator]);
+            parts.push(Span::new(start, end));
+            start = end + 1;
+        }
+        parts
+    }
+
+    /// The tokens on one line, with a space wherever the preprocessor left a gap.
+    pub fn spelling(&self, span: Span) -> String {
+        let mut text = String::new();
+        for index in span.indices() {
+            if index > span.start && self.has_gap_before(index) {
+                text.push(' ');
+            }
+            text.push_str(self.at(index));
+        }
+        text
+    }
+
+    pub fn has_gap_before(&self, index: usize) -> bool {
+        index > 0 && self.bytes(index - 1).end != self.bytes(index).start
+    }
+
+    /// Where the token lies in the preprocessed text.
+    pub fn bytes(&self, index: usize) -> Range<usize> {
+        let end_of_text = self.text.len()..self.text.len();
+        self.tokens.get(index).map_or(end_of_text, |token| token.start..token.start + token.length as usize)
+    }
+
+    pub fn inclusion(&self, id: InclusionId) -> &Inclusion {
+        &self.inclusions[id.0 as usize]
+    }
+
+    pub fn inclusions(&self) -> impl Iterator<Item = (InclusionId, &Inclusion)> {
+        (0..).map(InclusionId).zip(&self.inclusions)
+    }
+
+    /// The inclusion and line of a token. Past the end of the file, those of the last one.
+    pub fn position(&self, index: usize) -> (InclusionId, u32) {
+        let token = self.tokens.get(index).or(self.tokens.last());
+        token.map_or((InclusionId::MAIN, 1), |token| (token.inclusion, token.line))
+    }
+
+    pub fn file_and_line(&self, index: usize) -> (&str, u32) {
+        let (inclusion, line) = self.position(index);
+        (&self.inclusion(inclusion).path, line)
+    }
+
+    pub fn is_in_system_header(&self, index: usize) -> bool {
+        self.inclusion(self.position(index).0).is_system
+    }
+
+    /// The pragmas that stand just before a token of the span.
+    pub fn pragmas_in(&self, span: Span) -> &[Pragma<'a>] {
+        let first_from = |index| self.pragmas.partition_point(|pragma| pragma.before < index);
+        &self.pragmas[first_from(span.start)..first_from(span.end)]
+    }
+
+    fn pair_brackets(&mut self) {
+        let mut open: Vec<usize> = Vec::new();
+        for index in 0..self.tokens.len() {
+            let wanted = match self.tokens[index].text {
+                "(" | "[" | "{" => {
+                    open.push(index);
+                    if open.len() > Self::NESTING_LIMIT {
+                        self.too_deep.get_or_insert(index);
+                    }
+                    continue;
+                }
+                ")" => "(",
+                "]" => "[",
+                "}" => "{",
+                _ => continue,
+            };
+            match open.last().copied() {
+                Some(opener) if self.at(opener) == wanted => {
+                    open.pop();
+                    self.tokens[opener].partner_distance = (index - opener) as u32;
+                    self.tokens[index].partner_distance = (index - opener) as u32;
+                }
+                Some(opener) if self.at(opener) != "{" => {
+                    open.pop();
+                    self.unmatched_bracket.get_or_insert(opener);
+                }
+                _ => _ = self.unmatched_bracket.get_or_insert(index),
+            }
+        }
+        self.unmatched_bracket = self.unmatched_bracket.or(open.last().copied());
+    }
+}
+
+struct Reader<'a> {
+    source: Source<'a>,
+    current: InclusionId,
+    line: u32,
+    /// Whether a line marker has named the main file yet.
+    is_named: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn read(mut self) -> Source<'a> {
+        self.enter("<input>".into(), None, false);
+        let mut lexer = Lexer::new(self.source.text);
+        let mut at_line_start = true;
+        while let Some(lexeme) = lexer.next() {
+            match lexeme.kind {
+                TokenKind::Newline => self.line = self.line.wrapping_add(1),
+                TokenKind::Comment => self.line += lexeme.text.matches('\n').count() as u32,
+                TokenKind::Punctuator if at_line_start && lexeme.text == "#" => {
+                    self.directive(lexeme.start..lexer.skip_line());
+                }
+                kind => self.source.tokens.push(Token {
+                    kind,
+                    text: lexeme.text,
+                    inclusion: self.current,
+                    line: self.line,
+                    start: lexeme.start,
+                    length: (lexeme.end - lexeme.start) as u32,
+                    partner_distance: 0,
+                }),
+            }
+            at_line_start = lexeme.kind == TokenKind::Newline;
+        }
+        let end = self.source.tokens.len();
+        self.current_mut().tokens.end = end;
+        self.source.inclusions[0].tokens.end = end;
+        self.source
+    }
+
+    fn directive(&mut self, bytes: Range<usize>) {
+        let text = &self.source.text[bytes.clone()];
+        let mut words = lexer::tokens(text).skip(1);
+        let Some(first) = words.next() else { return };
+        let (before, inclusion, line) = (self.source.tokens.len(), self.current, self.line);
+        match first.text {
+            "define" | "undef" => {
+                let Some(name) = words.next() else { return };
+                let rest = (first.text == "define").then(|| &text[name.end..]);
+                let number = self.source.macros.definitions.len();
+                self.source.macros.add(Definition {
+                    number,
+                    name: name.text,
+                    rest,
+                    before,
+                    inclusion,
+                    line,
+                    bytes,
+                });
+            }
+            "pragma" => {
+                self.source.pragmas.push(Pragma {
+                    before,
+                    text: text[first.end..].trim(),
+                    inclusion,
+                    line,
+                    bytes,
+                });
+            }
+            number => {
+                let (Ok(line), Some(name)) = (number.parse(), words.next()) else { return };
+                let name: Vec<u8> =
+                    encoding::literal_units(name.text, false).iter().map(|&u| u as u8).collect();
+                let flags: Vec<&str> = words.map(|flag| flag.text).collect();
+                self.line_marker(line, &encoding::decode(&name), &flags);
+            }
+        }
+    }
+
+    fn line_marker(&mut self, line: u32, path: &str, flags: &[&str]) {
+        let end = self.source.tokens.len();
+        self.current_mut().tokens.end = end;
+        if !std::mem::replace(&mut self.is_named, true) {
+            self.current_mut().path = path.into();
+        }
+        if flags.contains(&"1") {
+            self.enter(path.into(), Some(self.current), flags.contains(&"3"));
+        } else if flags.contains(&"2") {
+            self.current_mut().included_at = line.saturating_sub(1);
+            self.current = self.current_mut().parent.unwrap_or(InclusionId::MAIN);
+        }
+        if self.current_mut().path != path {
+            let parent = self.current_mut().parent;
+            if parent.is_none() && self.source.inclusions[0].path == path {
+                self.current = InclusionId::MAIN;
+            } else {
+                self.enter(path.into(), parent, flags.contains(&"3"));
+            }
+        } else if flags.contains(&"3")
+            && self.current != InclusionId::MAIN
+            && self.current_mut().tokens.is_empty()
+        {
+            // `#pragma GCC system_header`. Later on, the flag only marks what a system macro made.
+            self.current_mut().is_system = true;
+        }
+        // The marker's own line end is still to come.
+        self.line = line.wrapping_sub(1);
+    }
+
+    fn enter(&mut self, path: String, parent: Option<InclusionId>, is_system: bool) {
+        let here = self.source.tokens.len();
+        self.current = InclusionId(self.source.inclusions.len() as u32);
+        let tokens = Span::new(here, here);
+        self.source.inclusions.push(Inclusion { path, is_system, parent, included_at: 0, tokens });
+    }
+
+    fn current_mut(&mut self) -> &mut Inclusion {
+        &mut self.source.inclusions[self.current.0 as usize]
+    }
+}
