@@ -2,13 +2,25 @@
 //!
 //! Only [`driver`] touches files and processes. `ARCHITECTURE.md` maps the rest.
 
+mod analysis;
+mod backend;
 pub mod diagnostics;
 pub mod driver;
+mod ir;
 mod options;
+mod output;
+mod passes;
+mod sema;
+mod source;
+mod survey;
+mod syntax;
 mod translate;
+mod validate;
 
 pub use options::{Form, Options, Tail, Target};
-pub use translate::{Lowered, Outcome, Survey, Translation, survey, translate};
+pub use survey::{Survey, ignored_directives, survey};
+pub use syntax::dump as dump_syntax;
+pub use translate::{Lowered, Outcome, Translation, translate};
 
 /// Gives the bytes of a source file, if it can be read.
 pub type ReadFile<'a> = &'a (dyn Fn(&std::path::Path) -> Option<Vec<u8>> + Sync);

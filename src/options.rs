@@ -50,6 +50,18 @@ pub struct Options {
     pub semantic_flags: Vec<String>,
 }
 
+impl Options {
+    /// Whether a last chunk can have fewer lanes than the others.
+    pub(crate) fn masks_lanes(&self, vvl: u32) -> bool {
+        self.tail == Tail::Masked && vvl > 1
+    }
+
+    /// Whether accesses through different types may be taken to be to different objects.
+    pub(crate) fn has_strict_aliasing(&self) -> bool {
+        !self.semantic_flags.iter().any(|flag| flag == "-fno-strict-aliasing")
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {

@@ -1,18 +1,14 @@
 //! The pipeline: a pure function from preprocessed text and options to output and diagnostics.
 
-use crate::diagnostics::Diagnostic;
-use crate::{Options, ReadFile};
+use crate::analysis::Effects;
+use crate::diagnostics::{Code, Diagnostic};
+use crate::output::{self, Edit, LOWERED_MARK, Place, api};
+use crate::source::{Origins, Source, Span, encoding};
+use crate::syntax::{Outline, keywords};
+use crate::{Form, Options, ReadFile, backend, passes, sema, validate};
 
-/// What a preprocessed file needs, judged from its names alone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Survey {
-    /// It includes a `targetDP.h`, or uses a keyword, or an API name that it does not declare.
-    pub uses_targetdp: bool,
-    /// It saw our declarations before any use, so forcing them in would change nothing.
-    pub has_api: bool,
-    /// It uses the CUDA runtime's C API without having included it.
-    pub needs_cuda_api: bool,
-}
+/// Enough for the deepest tree that the parser accepts. Pages that are not touched cost nothing.
+const STACK_BYTES: usize = 512 << 20;
 
 pub struct Translation {
     pub diagnostics: Vec<Diagnostic>,
@@ -39,17 +35,141 @@ pub struct Lowered {
     pub original_is_checkable: bool,
 }
 
-/// Looks at the output of `cc -E -dD`.
-pub fn survey(preprocessed: &[u8]) -> Survey {
-    let has = |word: &[u8]| preprocessed.windows(word.len()).any(|window| window == word);
-    Survey {
-        uses_targetdp: has(b"targetDP.h") || has(b"__target"),
-        has_api: has(b"targetdp/api.h"),
-        needs_cuda_api: false,
+/// Translates the output of `cc -E -dD`. The original files give columns, comments and macro names.
+pub fn translate(preprocessed: &[u8], options: &Options, read: ReadFile) -> Translation {
+    let run = || {
+        let text = encoding::decode(preprocessed);
+        let source = Source::new(&text);
+        translate_source(&source, &Origins::new(&source, read), options)
+    };
+    std::thread::scope(|scope| {
+        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            // A tight limit on address space still leaves room for ordinary code.
+            Err(_) => run(),
+        }
+    })
+}
+
+fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Translation {
+    let lowered = |host: String, device: Option<String>, original_is_checkable| {
+        let device = device.as_deref().map(encoding::encode);
+        Outcome::Lowered(Lowered { host: encoding::encode(&host), device, original_is_checkable })
+    };
+    if source.macros.predefined(LOWERED_MARK).is_some() {
+        return Translation {
+            diagnostics: Vec::new(),
+            outcome: lowered(output::unedited(source), None, false),
+        };
+    }
+    let vvl = match readiness(source, origins) {
+        Ok(vvl) => vvl,
+        Err(diagnostics) => return Translation { diagnostics, outcome: Outcome::Failed { host_code: None } },
+    };
+    let outline = &Outline::new(source);
+    let for_reader = (options.form != Form::Build).then_some(origins);
+    let (mut program, mut findings) =
+        sema::lift(&sema::Input { source, outline, origins: for_reader, target: options.target, vvl });
+    let effects = Effects::new(&program);
+    findings.extend(validate::tokens(source, outline, options));
+    findings.extend(validate::program(source, outline, &program, &effects, options));
+    let findings = in_order(findings);
+    let failure = findings
+        .iter()
+        .any(Diagnostic::is_error)
+        .then(|| host_code(source, outline, origins, vvl, &findings));
+    let diagnostics = findings.into_iter().map(|finding| origins.locate(finding)).collect();
+    if let Some(host_code) = failure {
+        return Translation { diagnostics, outcome: Outcome::Failed { host_code } };
+    }
+
+    let input = backend::Input { source, outline, options };
+    let is_checkable = !clashes_with_api(source, outline);
+    if options.form == Form::Ir {
+        passes::mark_independent_lanes(&mut program, &effects);
+        passes::outline_kernels(&mut program, &effects);
+        passes::drop_unused_variables(&mut program);
+        return Translation {
+            diagnostics,
+            outcome: lowered(backend::listing(input, &program), None, is_checkable),
+        };
+    }
+    let generated = backend::generate(input, program, &effects);
+    let is_unchanged =
+        generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));
+    let outcome = if is_unchanged && is_checkable && generated.device.is_none() && options.form == Form::Build
+    {
+        Outcome::Unchanged
+    } else {
+        let device = generated.device.map(|code| output::device_file(source, options, vvl, &code));
+        lowered(output::host_file(source, origins, options, vvl, generated.edits), device, is_checkable)
+    };
+    Translation { diagnostics, outcome }
+}
+
+/// Gives VVL, or the faults that leave no point in looking further.
+fn readiness(source: &Source, origins: &Origins) -> Result<u32, Vec<Diagnostic>> {
+    let mut errors = validate::directives(source, origins);
+    let unmatched = source.unmatched_bracket.map(|token| {
+        let bracket = source.at(token);
+        let problem = if "([{".contains(bracket) { "is never closed" } else { "closes nothing" };
+        Diagnostic::new(Code::Syntax, format!("this `{bracket}` {problem}")).at(Span::token(token))
+    });
+    let too_deep = source.too_deep.map(|token| {
+        let message = format!("brackets are nested more than {} deep", Source::NESTING_LIMIT);
+        Diagnostic::new(Code::TooDeep, message).at(Span::token(token))
+    });
+    errors.extend(unmatched.or(too_deep).map(|error| origins.locate(error)));
+    match validate::vvl(source, origins) {
+        Ok(vvl) if errors.is_empty() => Ok(vvl),
+        vvl => Err(errors.into_iter().chain(vvl.err().map(|error| *error)).collect()),
     }
 }
 
-/// Translates the output of `cc -E -dD`. The original files give columns, comments and macro names.
-pub fn translate(_preprocessed: &[u8], _options: &Options, _read: ReadFile) -> Translation {
-    Translation { diagnostics: Vec::new(), outcome: Outcome::Unchanged }
+/// In the order of the file, and with one error for any one place.
+fn in_order(mut findings: Vec<Diagnostic<Span>>) -> Vec<Diagnostic<Span>> {
+    let start = |finding: &Diagnostic<Span>| finding.labels.first().map(|label| label.place.start);
+    findings.sort_by_key(|finding| (start(finding), !finding.is_error()));
+    findings.dedup_by(|later, earlier| {
+        start(later) == start(earlier) && (earlier.is_error() || later.code == earlier.code)
+    });
+    findings
+}
+
+/// Whether the file declares an API name for itself, or uses one for a member.
+fn clashes_with_api(source: &Source, outline: &Outline) -> bool {
+    let is_declared =
+        |name: &&str| outline.declarations(name).any(|(_, declared)| !api::is_ours(source, declared.name));
+    let is_member = |pair: &[_]| matches!(pair, [crate::source::Token { text: "." | "->", .. }, member] if api::function_names().binary_search(&member.text).is_ok());
+    api::function_names().iter().any(is_declared) || source.tokens.windows(2).any(is_member)
+}
+
+/// The file without the bodies that have errors or targetDP statements, if that removes all errors.
+fn host_code(
+    source: &Source,
+    outline: &Outline,
+    origins: &Origins,
+    vvl: u32,
+    findings: &[Diagnostic<Span>],
+) -> Option<Vec<u8>> {
+    let errors = findings.iter().filter(|finding| finding.is_error());
+    let places: Vec<usize> = errors.filter_map(|error| Some(error.labels.first()?.place.start)).collect();
+    if places.iter().any(|&token| {
+        !outline.item_at(token).and_then(|item| item.body).is_some_and(|body| body.contains(token))
+    }) {
+        return None;
+    }
+    let is_dropped = |body: &Span| {
+        body.indices().any(|token| keywords::is_loop(source.at(token)))
+            || places.iter().any(|&token| body.contains(token))
+    };
+    let mut edits: Vec<Edit> = outline
+        .definitions()
+        .map(|(.., body)| body)
+        .filter(is_dropped)
+        .map(|body| Edit::new(Place::Instead(body), "{}"))
+        .collect();
+    let options = &Options { host_openmp: true, ..Options::default() };
+    backend::add_common_edits(backend::Input { source, outline, options }, &[], &mut edits);
+    Some(encoding::encode(&output::host_file(source, origins, options, vvl, edits)))
 }

@@ -1,4 +1,5 @@
-/* What lowered code uses. User code does not include this file. */
+/* What lowered code uses. User code does not include this file.
+ * --emit copies the paragraphs that a program uses: keep each small, with no blank line inside. */
 #ifndef TDP_LOWERED_H
 #define TDP_LOWERED_H
 #pragma GCC system_header
@@ -23,5 +24,50 @@ void tdp_launch_from(const char *file, int line, double extent);
 
 /* Ties a target variable's host address to its device symbol. CUDA only; runs before main. */
 void tdp_register_variable(const char *name, const volatile void *host, __SIZE_TYPE__ size, const void *symbol);
+
+/* Evaluates a launch's extent, and gives the entry to call. */
+#ifdef TDP_ON_CUDA
+#define TDP_LAUNCH(entry, ...) (tdp_launch_from(__FILE__, __LINE__, __VA_ARGS__), entry)
+#else
+#define TDP_LAUNCH(entry, ...) ((void)(__VA_ARGS__), entry)
+#endif
+
+/* Moves a pointer that points into `original` to the same place in `copy`. */
+#define TDP_REBASE(pointer, original, copy, size) tdp_rebase((void *)(pointer), original, (void *)(copy), size)
+static __inline__ void *tdp_rebase(void *tdp_at, const void *tdp_from, void *tdp_to, __SIZE_TYPE__ tdp_bytes) {
+  const __UINTPTR_TYPE__ tdp_offset = (__UINTPTR_TYPE__)tdp_at - (__UINTPTR_TYPE__)tdp_from;
+  return tdp_offset < tdp_bytes ? (char *)tdp_to + tdp_offset : tdp_at;
+}
+
+#define TDP_ALWAYS_INLINE static __inline__ __attribute__((__always_inline__))
+
+#define TDP_UNUSED __attribute__((__unused__))
+
+#define TDP_FLATTEN __attribute__((__flatten__))
+
+/* Sets a function's optimisation level. Before version 12, gcc then forgets the user's other flags. */
+#if !defined __OPTIMIZE__ || defined __clang__
+#define TDP_AT_LEVEL(level)
+#elif __GNUC__ < 12 && defined TDP_KEPT_FLAGS
+#define TDP_AT_LEVEL(level) __attribute__((__optimize__(level TDP_KEPT_FLAGS)))
+#else
+#define TDP_AT_LEVEL(level) __attribute__((__optimize__(level)))
+#endif
+
+#define TDP_OPTIMISED TDP_AT_LEVEL("O3")
+
+/* The copies of a kernel, of which tdp_isa picks one. */
+#define TDP_FOR_BASELINE static __attribute__((__noinline__)) TDP_OPTIMISED
+
+#define TDP_FOR_AVX2 TDP_FOR_BASELINE __attribute__((target("avx2,fma")))
+
+#define TDP_FOR_AVX512 TDP_FOR_BASELINE __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,avx2,fma")))
+
+/* A last chunk runs once in a launch, so its copy is built to compile quickly. */
+#ifdef __clang__
+#define TDP_FOR_LAST_CHUNK static __attribute__((__noinline__, __cold__))
+#else
+#define TDP_FOR_LAST_CHUNK static __attribute__((__noinline__)) TDP_AT_LEVEL("Og")
+#endif
 
 #endif

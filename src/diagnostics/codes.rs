@@ -34,8 +34,82 @@ macro_rules! codes {
 }
 
 codes! {
+    // C.
+
     /// Target code, or a declaration that it needs, is not well-formed C.
     Syntax = "E0101",
+    /// Target code uses a name that is not declared at that point.
+    Undeclared = "E0102",
+    /// An operand, a member or a conversion in target code breaks C's rules for types.
+    Type = "E0103",
+    /// A call or a launch has too many arguments, or too few.
+    ArgumentCount = "E0104",
+    /// A function that has a TLP or an ILP, or that the GPU needs, uses a rare extension that the
+    /// translator cannot carry over, such as a nested function or `asm goto`.
+    Unsupported = "E0105",
+    /// Brackets are nested more than 2,000 deep, or an expression or a statement more than 10,000.
+    TooDeep = "E0106",
+
+    // Keywords.
+
+    /// A keyword stands where it means nothing. `__targetEntry__` and `__targetHost__` mark functions,
+    /// `__targetConst__` marks static variables, and `__target__` marks either.
+    MisplacedKeyword = "E0201",
+    /// A keyword is defined as a macro, as the macro library did. That would hide kernels from the
+    /// translator. Remove the definition, or put it under `#ifndef`.
+    KeywordRedefined = "E0202",
+    /// `VVL` is not a whole number from 1 up, or changes within the file.
+    BadVvl = "E0203",
+    /// A TLP's or an ILP's index is not a local integer variable, or a TLP's extent is not an integer.
+    LoopHeader = "E0204",
+    /// A TLP stands outside a `__targetEntry__` function, or is reached from inside another TLP.
+    MisplacedTlp = "E0205",
+    /// `break`, `goto` or `switch` leaves or enters a TLP, whose chunks run in no order, or enters an ILP.
+    Jump = "E0206",
+    /// What is launched is not a `__targetEntry__` function, the launch is malformed, or it stands in
+    /// target code.
+    Launch = "E0207",
+    /// Target code writes to a `__targetConst__` variable. Only `copyConstToTarget` can.
+    ConstantWritten = "E0208",
+    /// A variable that a TLP wrote is read after it. Each chunk wrote a copy of its own, so there is no
+    /// one value. Store a value for each site and reduce with `targetDoubleSum` or its kin, or use
+    /// `targetAtomicAdd` on target memory.
+    ReadAfterTlp = "E0209",
+    /// A TLP writes one of the entry's variables, and a pointer to that variable was stored in a struct,
+    /// an array or memory beforehand. The pointer cannot follow each chunk's copy.
+    SharedPrivate = "E0210",
+    /// An ILP stands in another. It runs as a plain loop over the lanes.
+    NestedIlp = "W0201",
+    /// Code outside an ILP reads a scratch element that an ILP writes. In the last chunk, lanes past the
+    /// extent do not run, and leave their elements unset. Read up to `targetLanes()`.
+    SkippedLaneRead = "W0202",
+    /// An ILP stands in a `__targetTLPNoStride__`, so at a VVL above 1 the lanes of neighbouring chunks
+    /// stand for the same sites.
+    IlpWithoutStride = "W0203",
+    /// A variable is read after a TLP that may have written it through a pointer. It has the value from
+    /// before the TLP.
+    MaybeReadAfterTlp = "W0204",
+    /// The file has OpenACC directives, which the translator does not handle. The host compiler ignores
+    /// them unless it is given `-fopenacc`.
+    DirectiveIgnored = "W0205",
+
+    // CUDA.
+
+    /// Device code calls a function that is not compiled for the device. Mark it `__target__` in its
+    /// prototype and its definition, or define it in the same file.
+    HostFunctionOnDevice = "E0301",
+    /// Device code uses a variable in host memory. Mark it `__targetConst__` or `__target__`, or pass its
+    /// value as an argument.
+    HostVariableOnDevice = "E0302",
+    /// Device code needs something that a GPU lacks, such as `long double`, `_Complex`, a
+    /// variable-length array on the stack, or inline assembly.
+    NotOnDevice = "E0303",
+    /// A C file has raw CUDA, such as `__global__`, `<<<…>>>` or `threadIdx`. Move that to a .cu file,
+    /// which targetdp-cc hands to nvcc.
+    RawCuda = "E0304",
+    /// Host code uses the value of a target variable. With CUDA the host has a separate copy, which
+    /// kernels neither see nor change. Use `copyConstToTarget` and `copyConstFromTarget`.
+    TargetVariableOnHost = "W0301",
 
     // The driver.
 

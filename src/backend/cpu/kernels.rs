@@ -1,0 +1,281 @@
+//! The functions that run a kernel's chunks: threads, vector widths and the last chunk.
+
+use super::helpers::Helpers;
+use super::{Backend, Variant, call, name_of, print_choice};
+use crate::analysis::loops;
+use crate::backend::host::Site;
+use crate::backend::names::Names;
+use crate::backend::printer::Printer;
+use crate::ir::{
+    Expr, Function, FunctionId, Kernel, Name, Node, NodeMut, Program, StmtKind, Stride, Symbol, Type,
+};
+use crate::source::{Span, encoding};
+
+/// In rough operations. Below this, waking a team of threads takes longer than the work.
+const LEAST_SHARED_WORK: u64 = 30_000;
+
+/// Stands in the entry for one kernel, and runs all its chunks.
+pub struct Runner {
+    chunk: FunctionId,
+    name: Name,
+    /// The loop over a thread's chunks, which each variant inlines.
+    chunks: Name,
+    variants: Vec<(Variant, Name)>,
+    last_chunk: Name,
+    stride: Stride,
+    extent_type: Type,
+    argument_count: usize,
+    least_shared_extent: u64,
+    flatten: &'static str,
+    span: Span,
+}
+
+/// Replaces each kernel in a function by a call of its runner.
+pub fn lower(
+    backend: &Backend,
+    program: &mut Program,
+    names: &mut Names,
+    helpers: &mut Helpers,
+    entry: FunctionId,
+) -> Vec<Runner> {
+    let mut runners = Vec::new();
+    program.edit(entry, |program, definition| {
+        NodeMut::rewrite_all(&mut definition.body, &mut |node| {
+            let NodeMut::Stmt(statement) = node else { return };
+            let StmtKind::Kernel(kernel) = &statement.kind else { return };
+            let runner = Runner::new(backend, program, names, kernel, statement.span);
+            let declared = program
+                .functions
+                .alloc(Function { definition: None, ..program.functions[kernel.chunk].clone() });
+            names.fix_symbol(Symbol::Function(declared), runner.name.clone());
+            let arguments: Vec<Expr> = kernel.arguments.iter().chain([&kernel.extent]).cloned().collect();
+            helpers.lower_inline(backend, program, kernel.chunk);
+            statement.kind = StmtKind::Expr(call(program, declared, arguments, statement.span));
+            runners.push(runner);
+        });
+    });
+    runners
+}
+
+impl Runner {
+    fn new(backend: &Backend, program: &Program, names: &mut Names, kernel: &Kernel, span: Span) -> Self {
+        let chunk = &program.functions[kernel.chunk];
+        let (entry, number) = chunk.name.rsplit_once("_chunk").unwrap_or((&chunk.name, ""));
+        let mut name = |suffix: &str| names.fresh(&format!("{entry}_{suffix}{number}"));
+        let mut body = chunk.definition.iter().flat_map(|definition| &definition.body);
+        let work = body
+            .try_fold(1u64, |sum, statement| sum.checked_add(loops::work(program, Node::Stmt(statement))?));
+        let two_chunks = 2 * if kernel.stride == Stride::Vvl { program.vvl.into() } else { 1 };
+        let extent = kernel.extent.ty.integer().filter(|integer| integer.bytes >= 4);
+        Self {
+            chunk: kernel.chunk,
+            name: name("run"),
+            chunks: name("chunks"),
+            variants: backend
+                .variants
+                .iter()
+                .map(|&variant| {
+                    (
+                        variant,
+                        name(&format!("{}{}", variant.suffix, if number.is_empty() { "" } else { "_" })),
+                    )
+                })
+                .collect(),
+            last_chunk: name("last"),
+            stride: kernel.stride,
+            extent_type: extent.map_or(program.machine.int(), |_| kernel.extent.ty.unqualified()),
+            argument_count: kernel.arguments.len(),
+            least_shared_extent: work.map_or(0, |work| LEAST_SHARED_WORK / work).max(two_chunks),
+            flatten: backend.flatten(kernel.chunk, program),
+            span: Span::token(span.start),
+        }
+    }
+
+    pub fn print(&self, backend: &Backend, site: Site) -> String {
+        let chunk = &site.program.functions[self.chunk];
+        let mut printer = site.printer();
+        let (file, line) = backend.input.source.file_and_line(self.span.start);
+        let file = file.rsplit('/').next().unwrap_or(file);
+        printer
+            .lines
+            .line(&format!("/* One chunk of the TLP at {file}:{line}. Its variables are its own. */"));
+        let prefix =
+            if backend.can_inline(site.program, self.chunk) { "TDP_ALWAYS_INLINE " } else { "static " };
+        printer.in_scope(|printer| printer.function(prefix, chunk, &name_of(site, self.chunk)));
+
+        printer.lines.at(self.span.start);
+        let text = Text::new(self, backend, site, &mut printer);
+        printer.lines.blank();
+        text.chunk_loop(&mut printer);
+        text.variants(&mut printer);
+        printer.lines.blank();
+        text.runner(&mut printer);
+        printer.finish()
+    }
+}
+
+/// The pieces that a runner's functions are written from.
+struct Text<'a> {
+    runner: &'a Runner,
+    backend: &'a Backend<'a>,
+    site: Site<'a>,
+    /// The chunk's parameters before its index, each followed by a comma.
+    parameters: String,
+    arguments: String,
+    index_type: Type,
+    takes_lanes: bool,
+    /// Whether chunks at the end need to be told that they have fewer lanes.
+    is_masked: bool,
+    /// Whether whole chunks may leave sites over.
+    has_last_chunk: bool,
+}
+
+impl<'a> Text<'a> {
+    fn new(runner: &'a Runner, backend: &'a Backend, site: Site<'a>, printer: &mut Printer) -> Self {
+        let chunk = &site.program.functions[runner.chunk];
+        let variables = chunk.definition.as_ref().map_or(&[][..], |definition| &definition.parameters);
+        let count = runner.argument_count;
+        let is_masked = backend.masks_lanes && backend.effects.of_function(runner.chunk).may_use_lanes();
+        Self {
+            runner,
+            backend,
+            site,
+            parameters: printer.parameter_list(chunk, count, &[""]),
+            arguments: printer
+                .variable_names(&variables[..count])
+                .into_iter()
+                .map(|name| name + ", ")
+                .collect(),
+            index_type: chunk.signature().parameters[count].unqualified(),
+            takes_lanes: variables.len() > count + 1,
+            is_masked,
+            has_last_chunk: is_masked || (runner.stride == Stride::Vvl && site.program.vvl > 1),
+        }
+    }
+
+    fn steps_by_vvl(&self) -> bool {
+        self.runner.stride == Stride::Vvl && self.site.program.vvl > 1
+    }
+
+    fn chunk_call(&self, index: &str, lanes: &str) -> String {
+        let lanes = if self.takes_lanes { format!(", {lanes}") } else { String::new() };
+        format!("{}({}{index}{lanes});", name_of(self.site, self.runner.chunk), self.arguments)
+    }
+
+    fn chunk_loop(&self, printer: &mut Printer) {
+        let index_type = printer.type_name(&self.index_type);
+        printer.lines.open(&format!(
+            "TDP_ALWAYS_INLINE void {}({}tdp_range tdp_share)",
+            self.runner.chunks, self.parameters
+        ));
+        printer.lines.line(&format!("const {index_type} tdp_end = ({index_type})tdp_share.end;"));
+        printer.lines.line(&format!("{index_type} tdp_chunk;"));
+        // Compilers do not give each round its own copy of an inlined function's arrays.
+        let traits = self.backend.effects.of_function(self.runner.chunk);
+        if traits.is_transparent()
+            && !traits.has_private_memory
+            && !self.steps_by_vvl()
+            && self.backend.input.options.optimise
+        {
+            printer.lines.line("#pragma omp simd");
+        }
+        let call = self.chunk_call(if self.steps_by_vvl() { "tdp_chunk * VVL" } else { "tdp_chunk" }, "VVL");
+        printer.lines.line(&format!(
+            "for (tdp_chunk = ({index_type})tdp_share.first; tdp_chunk < tdp_end; tdp_chunk++) {call}"
+        ));
+        printer.lines.close("");
+    }
+
+    fn variants(&self, printer: &mut Printer) {
+        let Self { runner, parameters, arguments, .. } = self;
+        for (variant, name) in &runner.variants {
+            printer.lines.open(&format!(
+                "{}{}void {name}({parameters}tdp_range tdp_share)",
+                variant.attribute, runner.flatten
+            ));
+            printer.lines.line(&format!("{}({arguments}tdp_share);", runner.chunks));
+            printer.lines.close("");
+        }
+        if !self.has_last_chunk {
+            return;
+        }
+        let index = printer.declaration(&self.index_type, "tdp_index");
+        let lanes = if self.is_masked { ", int tdp_lanes" } else { "" };
+        printer
+            .lines
+            .open(&format!("TDP_FOR_LAST_CHUNK void {}({parameters}{index}{lanes})", runner.last_chunk));
+        if self.is_masked {
+            printer.lines.line("tdp_skipped_lanes = VVL - tdp_lanes;");
+        }
+        printer.lines.line(&self.chunk_call("tdp_index", "tdp_lanes"));
+        if self.is_masked {
+            printer.lines.line("tdp_skipped_lanes = 0;");
+        }
+        printer.lines.close("");
+    }
+
+    fn runner(&self, printer: &mut Printer) {
+        let Self { runner, parameters, arguments, .. } = self;
+        let extent = printer.declaration(&runner.extent_type, "tdp_extent");
+        let rest = if self.has_last_chunk { ", and this thread runs the rest" } else { "" };
+        printer
+            .lines
+            .line(&format!("/* Threads share the whole chunks, with the widest vectors at hand{rest}. */"));
+        printer.lines.open(&format!("static void {}({parameters}{extent})", runner.name));
+        printer.lines.line("if (tdp_extent < 1) return;");
+        self.extent_check(printer);
+        let count = match (self.steps_by_vvl(), self.is_masked) {
+            (true, _) => "tdp_extent / VVL",
+            (false, true) => "tdp_extent < VVL ? 0 : tdp_extent - (VVL - 1)",
+            (false, false) => "tdp_extent",
+        };
+        printer
+            .lines
+            .line(&format!("#pragma omp parallel if (tdp_extent >= {})", runner.least_shared_extent));
+        printer.lines.open("");
+        printer.lines.line(&format!("const tdp_range tdp_share = tdp_thread_share({count});"));
+        let cases: Vec<_> = runner
+            .variants
+            .iter()
+            .map(|(variant, name)| (variant.condition, format!("{name}({arguments}tdp_share);")))
+            .collect();
+        print_choice(printer, &cases);
+        printer.lines.close("");
+        let last = &runner.last_chunk;
+        match (self.steps_by_vvl(), self.is_masked) {
+            (true, is_masked) => {
+                let lanes = if is_masked { ", tdp_extent % VVL" } else { "" };
+                printer.lines.line(&format!(
+                    "if (tdp_extent % VVL) {last}({arguments}tdp_extent / VVL * VVL{lanes});"
+                ));
+            }
+            (false, true) => {
+                printer.lines.open("");
+                printer.lines.line("int tdp_lanes = tdp_extent < VVL ? tdp_extent : VVL - 1;");
+                printer.lines.line(&format!(
+                    "for (; tdp_lanes > 0; tdp_lanes--) {last}({arguments}tdp_extent - tdp_lanes, tdp_lanes);"
+                ));
+                printer.lines.close("");
+            }
+            (false, false) => {}
+        }
+        printer.lines.close("");
+    }
+
+    fn extent_check(&self, printer: &mut Printer) {
+        let max = |ty: &Type| ty.integer().map_or(0, |integer| integer.max());
+        if max(&self.runner.extent_type) > max(&self.index_type) {
+            let (file, line) = self.backend.input.source.file_and_line(self.runner.span.start);
+            let most = printer.expression(&Expr::integer(
+                max(&self.index_type),
+                self.runner.extent_type.clone(),
+                self.runner.span,
+            ));
+            let (file, index_type) =
+                (encoding::quoted(file), encoding::quoted(&printer.type_name(&self.index_type)));
+            printer.lines.line(&format!(
+                "if (tdp_extent > {most}) tdp_extent_too_large({file}, {line}, tdp_extent, {index_type});"
+            ));
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The CPU back end: C with OpenMP threads over chunks, and vector loops over lanes.
+//!
+//! Each piece of target code is printed once, as an inline function that takes the number of
+//! lanes. Thin wrappers instantiate it for whole chunks at each vector width, where that number is
+//! a constant, and once more for the last chunk.
+
+mod helpers;
+mod kernels;
+
+use rustc_hash::FxHashMap;
+
+use super::host::{self, Site};
+use super::names::Names;
+use super::{Generated, Input};
+use crate::analysis::Effects;
+use crate::ir::{
+    Expr, ExprKind, FunctionId, Ilp, Intrinsic, Node, NodeMut, Piece, Program, Stmt, StmtKind, Symbol,
+};
+use crate::passes;
+use helpers::Helpers;
+
+/// The instructions that one copy of a kernel is built for. The macros are in `lowered.h`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Variant {
+    suffix: &'static str,
+    attribute: &'static str,
+    /// When it can run. The last variant always can.
+    condition: &'static str,
+}
+
+const AVX512: Variant =
+    Variant { suffix: "avx512", attribute: "TDP_FOR_AVX512 ", condition: "tdp_isa >= TDP_ISA_AVX512" };
+const AVX2: Variant =
+    Variant { suffix: "avx2", attribute: "TDP_FOR_AVX2 ", condition: "tdp_isa >= TDP_ISA_AVX2" };
+const BASELINE: Variant = Variant { suffix: "baseline", attribute: "TDP_FOR_BASELINE ", condition: "" };
+
+/// In IR nodes. Inlining everything into code larger than this costs more compile time than it gains.
+const LARGEST_FLATTENED: usize = 20_000;
+
+struct Backend<'a> {
+    input: Input<'a>,
+    effects: Effects,
+    variants: &'static [Variant],
+    masks_lanes: bool,
+}
+
+pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Generated {
+    let rewritten = host::rewritten_functions(&program);
+    // Lanes are analysed first, while an entry's pointers are still known to lead to target memory.
+    passes::mark_independent_lanes(&mut program, effects);
+    passes::outline_kernels(&mut program, effects);
+    passes::pass_constants(&mut program);
+    passes::drop_unused_variables(&mut program);
+
+    let options = input.options;
+    let variants: &[Variant] = match program.vvl {
+        _ if !(options.dispatch && options.optimise && program.machine.is_x86) => &[BASELINE],
+        // Fewer lanes cannot fill AVX-512's vectors.
+        8.. => &[AVX512, AVX2, BASELINE],
+        _ => &[AVX2, BASELINE],
+    };
+    let backend = Backend {
+        input,
+        effects: Effects::new(&program),
+        variants,
+        masks_lanes: options.masks_lanes(program.vvl),
+    };
+    let mut names = Names::beside(input.source, &program);
+    let mut helpers = Helpers::new(&backend, &mut program, &mut names, &rewritten);
+    let mut runners = FxHashMap::default();
+    for &function in &rewritten {
+        runners.insert(function, kernels::lower(&backend, &mut program, &mut names, &mut helpers, function));
+        helpers.lower(&backend, &mut program, function);
+    }
+
+    let mut edits = Vec::new();
+    for site in rewritten.iter().filter_map(|&function| Site::new(input, &program, &names, function)) {
+        let mut parts = vec![site.hoisted(), helpers.prototypes(site)];
+        parts.extend(runners[&site.function].iter().map(|runner| runner.print(&backend, site)));
+        edits.extend(helpers.edits(&backend, site, parts));
+    }
+    let target_code: Vec<_> = program.definitions().map(|(_, _, definition)| definition.item).collect();
+    host::add_common_edits(input, &target_code, &mut edits);
+    Generated { edits, device: None }
+}
+
+impl Backend<'_> {
+    /// Makes ILPs loops over `count` lanes, with the hints that the C compiler needs.
+    fn lower_loops(&self, program: &Program, body: &mut [Stmt], count: &Expr) {
+        let is_optimised = self.input.options.optimise;
+        let hint = |ilp: &Ilp| (ilp.is_independent && is_optimised && program.vvl > 1).then_some("omp simd");
+        if is_optimised {
+            passes::hint_unrolling(body, &|rounds| format!("GCC unroll {rounds}"));
+        }
+        passes::lower_lanes(program, body, count, &hint);
+    }
+
+    /// Whether a C compiler can copy the function into its callers.
+    fn can_inline(&self, program: &Program, id: FunctionId) -> bool {
+        let function = &program.functions[id];
+        let pins_frame = |node: Node| match node.as_expression() {
+            Some(ExprKind::Verbatim(pieces)) => pieces.iter().any(|piece| {
+                matches!(piece, Piece::Label(_))
+                    || matches!(piece, Piece::Text(text) if text.starts_with("goto"))
+            }),
+            Some(ExprKind::Function(callee)) => ["setjmp", "alloca", "vfork"]
+                .iter()
+                .any(|word| program.functions[*callee].name.contains(word)),
+            _ => false,
+        };
+        !function.signature().is_variadic
+            && !self.effects.is_recursive(id)
+            && function
+                .definition
+                .as_ref()
+                .is_some_and(|definition| !Node::any_in(&definition.body, &mut { pins_frame }))
+    }
+
+    /// The attribute that inlines the user's other functions into a variant, so that they get its vectors.
+    fn flatten(&self, function: FunctionId, program: &Program) -> &'static str {
+        let is_call = |node: Node| {
+            matches!(node.as_expression(), Some(ExprKind::Function(callee))
+                if program.functions[*callee].definition.is_some() && program.functions[*callee].linkage != crate::ir::Linkage::Ours)
+        };
+        let calls = program.functions[function]
+            .definition
+            .as_ref()
+            .is_some_and(|it| Node::any_in(&it.body, &mut { is_call }));
+        let is_worthwhile = calls
+            && self.input.options.optimise
+            && self.effects.of_function(function).size <= LARGEST_FLATTENED;
+        if is_worthwhile { "TDP_FLATTEN " } else { "" }
+    }
+}
+
+/// Prints `if … else if … else` over conditions and statements. An empty condition always holds.
+fn print_choice(printer: &mut super::printer::Printer, cases: &[(&str, String)]) {
+    for (position, (condition, statement)) in cases.iter().enumerate() {
+        let otherwise = if position > 0 { "else " } else { "" };
+        let test = if condition.is_empty() { String::new() } else { format!("if ({condition}) ") };
+        printer.lines.line(&format!("{otherwise}{test}{statement}"));
+    }
+}
+
+fn lanes_query(program: &Program) -> Expr {
+    Expr::new(
+        ExprKind::Intrinsic(Intrinsic::Lanes, Vec::new()),
+        program.machine.int(),
+        crate::source::Span::default(),
+    )
+}
+
+fn has_own_lanes(body: &[Stmt]) -> bool {
+    Node::any_in(body, &mut |node| {
+        matches!(node.as_statement(), Some(StmtKind::Ilp(_)))
+            || matches!(node.as_expression(), Some(ExprKind::Intrinsic(Intrinsic::Lanes, _)))
+    })
+}
+
+fn call(program: &Program, function: FunctionId, arguments: Vec<Expr>, span: crate::source::Span) -> Expr {
+    let callee =
+        Expr::new(ExprKind::Function(function), program.functions[function].ty.clone(), span).decay();
+    Expr::new(
+        ExprKind::Call(Box::new(callee), arguments),
+        program.functions[function].signature().result.clone(),
+        span,
+    )
+}
+
+fn name_of(site: Site, function: FunctionId) -> String {
+    site.names.symbol(site.program, Symbol::Function(function)).to_string()
+}
+
+fn for_each_call(body: &mut [Stmt], action: &mut impl FnMut(&mut Expr, FunctionId)) {
+    NodeMut::rewrite_all(body, &mut |node| {
+        if let NodeMut::Expr(expression) = node
+            && let ExprKind::Call(callee, _) = &expression.kind
+            && let Some(callee) = callee.as_function()
+        {
+            action(expression, callee);
+        }
+    });
+}

@@ -1,0 +1,181 @@
+//! What all back ends do to the user's file: launches, keywords, pragmas and function bodies.
+
+use super::Input;
+use super::names::Names;
+use super::printer::{Dialect, Printer};
+use crate::ir::{Definition, FunctionId, Linkage, Node, Program, Stmt, StmtKind, Symbol};
+use crate::output::{Edit, Place, api};
+use crate::source::Span;
+use crate::syntax::{Launch, keywords};
+use crate::validate::is_keyword;
+
+/// The functions whose text has a TLP or an ILP, and so must be printed anew.
+pub fn rewritten_functions(program: &Program) -> Vec<FunctionId> {
+    let is_construct = |node: Node| {
+        matches!(node.as_statement(), Some(StmtKind::Tlp(_) | StmtKind::Kernel(_) | StmtKind::Ilp(_)))
+    };
+    let has_construct = |definition: &Definition| Node::any_in(&definition.body, &mut { is_construct });
+    let functions = program
+        .definitions()
+        .filter(|(_, function, definition)| function.linkage != Linkage::Ours && has_construct(definition));
+    functions.map(|(id, ..)| id).collect()
+}
+
+/// Prints C that goes into the user's file, at one function's definition.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub input: Input<'a>,
+    pub program: &'a Program,
+    pub names: &'a Names,
+    pub function: FunctionId,
+    pub definition: &'a Definition,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(
+        input: Input<'a>,
+        program: &'a Program,
+        names: &'a Names,
+        function: FunctionId,
+    ) -> Option<Self> {
+        Some(Self {
+            input,
+            program,
+            names,
+            function,
+            definition: program.functions[function].definition.as_ref()?,
+        })
+    }
+
+    pub fn printer(&self) -> Printer<'a> {
+        let source = self.input.source;
+        let printer =
+            Printer::new(self.program, self.names, Dialect::C).placed_at(source, self.definition.item.start);
+        let mut printer = printer.marking_lines(self.input.marks_lines().then_some(source));
+        printer.lines.at(self.program.functions[self.function].span.start);
+        printer
+    }
+
+    /// The structs, static variables and external declarations that were inside the function.
+    pub fn hoisted(&self) -> String {
+        let (program, braces) = (self.program, self.definition.braces);
+        let mut printer = self.printer();
+        let mut records: Vec<_> = program
+            .records
+            .iter()
+            .filter(|(_, record)| record.is_local && braces.contains(record.span.start))
+            .collect();
+        // A struct that is defined inside another ends first.
+        let end = |keyword: usize| {
+            self.input.source.skip(self.input.source.find(Span::new(keyword, braces.end), &["{"]))
+        };
+        records.sort_by_key(|(_, record)| end(record.span.start));
+        records.into_iter().for_each(|(id, _)| printer.record_definition(id));
+        for &(_, symbol) in program.local_externals.iter().filter(|(owner, _)| *owner == self.function) {
+            let name = printer.symbol(symbol);
+            let first = self.input.outline.declarations(name).next();
+            if first.is_none_or(|(_, declared)| declared.name >= self.definition.item.start) {
+                let ty = match symbol {
+                    Symbol::Function(id) => &program.functions[id].ty,
+                    Symbol::Global(id) => &program.globals[id].ty,
+                };
+                let declaration = printer.declaration(ty, name);
+                printer.lines.line(&format!("extern {declaration};"));
+            }
+        }
+        for (id, _) in program
+            .globals
+            .iter()
+            .filter(|(_, global)| global.linkage == Linkage::Ours && braces.contains(global.span.start))
+        {
+            printer.global("static ", id);
+        }
+        printer.finish()
+    }
+
+    /// The statements in braces, for the user's own heading.
+    pub fn body(&self, statements: &[Stmt]) -> String {
+        self.body_with(|printer| {
+            printer.avoid_names_in(statements);
+            printer.statements(statements);
+        })
+    }
+
+    pub fn body_with(&self, print: impl FnOnce(&mut Printer)) -> String {
+        let mut printer = self.printer();
+        printer.keep_names(&self.definition.parameters);
+        printer.lines.open("");
+        print(&mut printer);
+        printer.lines.close("");
+        printer.finish().trim_end().to_owned()
+    }
+
+    /// Puts `parts` and then `attribute` ahead of the function, and gives it a new body.
+    pub fn edits(&self, parts: &[String], attribute: &str, body: String) -> Vec<Edit> {
+        let parts: String =
+            parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n")).collect();
+        let start = self.definition.item.start;
+        // `__extension__` must stay first.
+        let specifiers =
+            (start..).find(|&token| self.input.source.at(token) != "__extension__").unwrap_or(start);
+        vec![
+            Edit::new(Place::Above(start), parts),
+            Edit::new(Place::Before(specifiers), attribute),
+            Edit::new(Place::Instead(self.definition.braces), body),
+        ]
+    }
+}
+
+/// Adds the edits that lie outside the function bodies which `edits` already replace.
+/// OpenMP pragmas in the functions of `target_code` are always live.
+pub fn add_common_edits(input: Input, target_code: &[Span], edits: &mut Vec<Edit>) {
+    let Input { source, outline, options } = input;
+    let mut replaced: Vec<Span> = edits
+        .iter()
+        .filter_map(|edit| if let Place::Instead(span) = edit.place { Some(span) } else { None })
+        .collect();
+    replaced.sort();
+    let is_replaced = |token| {
+        replaced
+            .get(replaced.partition_point(|span| span.end <= token))
+            .is_some_and(|span| span.contains(token))
+    };
+    for token in (0..source.tokens.len()).filter(|&token| is_keyword(source, token) && !is_replaced(token)) {
+        match Launch::at(source, token).filter(|_| keywords::is_launch(source.at(token))) {
+            Some(launch) => edits.extend([
+                Edit::new(Place::Before(launch.callee.start), "TDP_LAUNCH("),
+                Edit::new(Place::Instead(Span::new(token, token + 2)), ", "),
+            ]),
+            None => edits.push(Edit::new(Place::Keyword(token), "")),
+        }
+    }
+    for name in api::function_names() {
+        for (_, declared) in
+            outline.declarations(name).filter(|(_, declared)| !api::is_ours(source, declared.name))
+        {
+            edits.push(Edit::new(Place::Instead(Span::token(declared.name)), format!("tdp_unused_{name}")));
+        }
+    }
+    if options.host_openmp {
+        return;
+    }
+    // The file is compiled with OpenMP, but the user asked for it only by marking target code.
+    for (index, pragma) in
+        source.pragmas.iter().enumerate().filter(|(_, pragma)| pragma.starts_with(&["omp"]))
+    {
+        let is_in_function = outline
+            .item_at(pragma.before)
+            .and_then(|item| item.body)
+            .is_some_and(|body| body.start < pragma.before);
+        let is_live = target_code.iter().any(|item| item.contains(pragma.before)) && is_in_function;
+        let is_declaration =
+            pragma.starts_with(&["omp", "threadprivate"]) || pragma.starts_with(&["omp", "declare"]);
+        match (is_replaced(pragma.before), is_live || is_declaration) {
+            (true, _) => {}
+            // An edit that changes nothing still has the file compiled with OpenMP.
+            (false, true) if is_live => edits.push(Edit::new(Place::Before(0), "")),
+            (false, true) => {}
+            (false, false) => edits.push(Edit::new(Place::HostPragma(index), "")),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! From the IR to edits of the user's file and, for CUDA, a device file.
+
+mod cpu;
+mod cuda;
+mod host;
+mod listing;
+mod names;
+mod printer;
+
+pub use host::add_common_edits;
+pub use listing::listing;
+pub use printer::describe_type;
+
+use crate::analysis::Effects;
+use crate::ir::Program;
+use crate::output::Edit;
+use crate::source::Source;
+use crate::syntax::Outline;
+use crate::{Form, Options, Target};
+
+/// What every back end works from, besides the program.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub source: &'a Source<'a>,
+    pub outline: &'a Outline<'a>,
+    pub options: &'a Options,
+}
+
+impl Input<'_> {
+    /// Compilers get `#line`, so that debuggers and profilers show the user's file. Readers do not.
+    fn marks_lines(&self) -> bool {
+        self.options.form == Form::Build
+    }
+}
+
+pub struct Generated {
+    pub edits: Vec<Edit>,
+    /// CUDA, without its preamble.
+    pub device: Option<String>,
+}
+
+/// The program must have passed validation.
+pub fn generate(input: Input, program: Program, effects: &Effects) -> Generated {
+    match input.options.target {
+        Target::Cpu => cpu::generate(input, program, effects),
+        Target::Cuda => cuda::generate(input, program, effects),
+    }
+}

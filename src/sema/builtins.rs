@@ -1,0 +1,202 @@
+//! What looks like a call but is part of the language: `sizeof`, `_Generic`, `offsetof` and the like.
+
+use super::declarators::type_of;
+use super::{Lifter, invalid};
+use crate::Target;
+use crate::ir::{Expr, ExprKind, Float, Length, Piece, Type, TypeKind, constant, layout};
+use crate::source::Span;
+use crate::syntax::ast;
+
+fn text(text: impl AsRef<str>) -> Piece {
+    Piece::Text(text.as_ref().into())
+}
+
+impl Lifter<'_> {
+    pub(super) fn with_types(&mut self, arguments: &[Span], span: Span) -> Expr {
+        let keyword = self.source.at(span.start);
+        match (keyword, arguments) {
+            ("_Generic", [subject, associations @ ..]) => {
+                self.generic_selection(*subject, associations, span)
+            }
+            ("__builtin_offsetof", &[record, member]) => self.offset_of(record, member, span),
+            ("__builtin_types_compatible_p", &[a, b]) => {
+                let (a, b) = (self.type_name(a), self.type_name(b));
+                let value = (!a.is_foreign() && !b.is_foreign())
+                    .then(|| a.unqualified().matches(&b.unqualified()).into());
+                let pieces =
+                    vec![text(format!("{keyword}(")), Piece::Type(a), text(", "), Piece::Type(b), text(")")];
+                Expr::new(ExprKind::Query(pieces, value), self.machine().int(), span)
+            }
+            ("__builtin_va_arg" | "__builtin_convertvector", &[operand, name]) => {
+                let (operand, ty) = (self.expression_at(operand), self.type_name(name));
+                let pieces = vec![
+                    text(format!("{keyword}(")),
+                    Piece::Expr(operand),
+                    text(", "),
+                    Piece::Type(ty.clone()),
+                    text(")"),
+                ];
+                Expr::new(ExprKind::Verbatim(pieces), ty, span)
+            }
+            (_, &[name]) if !crate::syntax::keywords::takes_types(keyword) => {
+                let ty = self.type_name(name);
+                self.measure(ty, span)
+            }
+            _ => self.type_error(format!("`{keyword}` has the wrong number of arguments"), span),
+        }
+    }
+
+    /// `sizeof` or `__alignof__` of an expression. Only its type is kept, where that tells all.
+    pub(super) fn measure_expression(&mut self, operand: &ast::Expr, span: Span) -> Expr {
+        let operand = self.expression(operand);
+        let declared_alignment = match &operand.kind {
+            ExprKind::Variable(id) => self.program.variables[*id].attributes.alignment,
+            ExprKind::Global(id) => self.program.globals[*id].attributes.alignment,
+            ExprKind::Member(whole, index) => {
+                self.program.field(whole, *index).and_then(|field| field.attributes.alignment)
+            }
+            _ => None,
+        };
+        if let Some(alignment) = declared_alignment.filter(|_| self.source.at(span.start) != "sizeof") {
+            return Expr::integer(alignment.into(), self.machine().size_t(), span);
+        }
+        let ty = match operand.ty.length() {
+            Some(Length::Missing) => Type::new(TypeKind::Unknown(Some(operand))),
+            _ => type_of(operand),
+        };
+        self.measure(ty, span)
+    }
+
+    fn measure(&mut self, ty: Type, span: Span) -> Expr {
+        let keyword = self.source.at(span.start);
+        let value = match keyword {
+            "sizeof" => layout::of(&self.program, &ty).map(|layout| layout.size),
+            _ => layout::of(&self.program, if ty.is_variable_length() { ty.innermost() } else { &ty })
+                .map(|it| it.alignment),
+        };
+        let pieces = vec![text(format!("{keyword}(")), Piece::Type(ty), text(")")];
+        Expr::new(ExprKind::Query(pieces, value.map(i128::from)), self.machine().size_t(), span)
+    }
+
+    fn offset_of(&mut self, record: Span, member: Span, span: Span) -> Expr {
+        let ty = self.type_name(record);
+        let mut pieces = vec![text("__builtin_offsetof("), Piece::Type(ty.clone()), text(", ")];
+        let mut place = Expr { ty, ..invalid(span) };
+        for token in self.source.outermost(member) {
+            match self.source.at(token) {
+                "." => pieces.push(text(".")),
+                "[" => {
+                    let index = self.expression_at(self.source.group(token).inside());
+                    pieces.extend([text("["), Piece::Expr(index.clone()), text("]")]);
+                    let element = place.ty.element().cloned().unwrap_or_else(Type::unknown);
+                    place = Expr::new(ExprKind::Index(Box::new(place), Box::new(index)), element, span);
+                }
+                name => {
+                    pieces.push(text(name));
+                    place = self.member(place, token);
+                }
+            }
+        }
+        pieces.push(text(")"));
+        let is_constant =
+            pieces.iter().all(|piece| !matches!(piece, Piece::Expr(index) if !constant::is_constant(index)));
+        let kind = if is_constant {
+            ExprKind::Query(pieces, self.offset(&place))
+        } else {
+            ExprKind::Verbatim(pieces)
+        };
+        Expr::new(kind, self.machine().size_t(), span)
+    }
+
+    fn offset(&self, place: &Expr) -> Option<i128> {
+        let (whole, own) = match &place.kind {
+            ExprKind::Member(whole, index) => (
+                whole,
+                i128::from(layout::of_record(&self.program, whole.ty.record()?)?.bit_offsets[*index] / 8),
+            ),
+            ExprKind::Index(whole, index) => (
+                whole,
+                constant::integer_value(index)?
+                    .checked_mul(layout::of(&self.program, &place.ty)?.size.into())?,
+            ),
+            _ => return (!place.ty.is_foreign()).then_some(0),
+        };
+        self.offset(whole)?.checked_add(own)
+    }
+
+    fn generic_selection(&mut self, subject: Span, associations: &[Span], span: Span) -> Expr {
+        let errors_before = self.errors.len();
+        let ty = self.expression_at(subject).ty.decayed();
+        if matches!(*ty.kind, TypeKind::Unknown(_)) {
+            let what = "`_Generic` over an operation on vector or extended types";
+            return if self.errors.len() > errors_before {
+                invalid(span)
+            } else {
+                self.unsupported(what, subject)
+            };
+        }
+        let mut chosen = None;
+        for &association in associations {
+            let colon = self.source.find(association, &[":"]);
+            let value = Span::new(colon + 1, association.end);
+            if self.source.at(association.start) == "default" {
+                chosen.get_or_insert(value);
+                continue;
+            }
+            let candidate = self.type_name(Span::new(association.start, colon));
+            if candidate.qualifiers == ty.qualifiers && candidate.matches(&ty) {
+                return self.expression_at(value);
+            }
+        }
+        match chosen {
+            Some(value) => self.expression_at(value),
+            None => {
+                self.type_error(format!("this `_Generic` has no case for `{}`", self.describe(&ty)), subject)
+            }
+        }
+    }
+
+    /// The builtins that choose code at compile time.
+    pub(super) fn builtin_call(&mut self, name: &str, arguments: &[ast::Expr], span: Span) -> Option<Expr> {
+        match (name, arguments) {
+            ("__builtin_choose_expr", [condition, first, second]) => {
+                let condition = self.value(condition);
+                Some(match constant::integer_value(&condition) {
+                    Some(value) => self.expression(if value != 0 { first } else { second }),
+                    None => self.unsupported("this condition of `__builtin_choose_expr`", condition.span),
+                })
+            }
+            // "Not known to be constant" is always a right answer.
+            ("__builtin_constant_p", [operand]) => {
+                let is_constant = constant::is_constant(&self.value(operand));
+                Some(self.program.int(is_constant.into(), span))
+            }
+            ("__builtin_tgmath", _) if self.target == Target::Cuda => {
+                self.type_generic_maths(arguments, span)
+            }
+            _ => None,
+        }
+    }
+
+    /// gcc's <tgmath.h> lists a function's forms, then its arguments.
+    fn type_generic_maths(&mut self, arguments: &[ast::Expr], span: Span) -> Option<Expr> {
+        let mut forms: Vec<Expr> = arguments.iter().map(|argument| self.value(argument)).collect();
+        let values = forms.split_off(forms.iter().take_while(|form| form.as_function().is_some()).count());
+        let parameters = |form: &Expr| Some(form.ty.pointee()?.signature()?.parameters.clone());
+        let generic: Vec<usize> = (parameters(forms.first()?)?.iter().enumerate())
+            .filter_map(|(position, ty)| matches!(*ty.kind, TypeKind::Float(_)).then_some(position))
+            .collect();
+        let precision = |value: &Expr| match *value.ty.kind {
+            TypeKind::Float(float) => Some(float),
+            TypeKind::Integer(_) => Some(Float::Double),
+            _ => None,
+        };
+        let precisions = generic.iter().map(|&position| precision(values.get(position)?));
+        let wanted = Type::float(precisions.collect::<Option<Vec<_>>>()?.into_iter().max()?);
+        let takes_it = |form: &Expr| {
+            parameters(form).is_some_and(|list| list.get(generic[0]).is_some_and(|ty| ty.matches(&wanted)))
+        };
+        let chosen = forms.into_iter().find(takes_it)?;
+        Some(self.finish_call(chosen, values, span))
+    }
+}

@@ -1,0 +1,81 @@
+//! Decides, from its names alone, whether a preprocessed file has anything to do with targetDP.
+
+use crate::diagnostics::{Code, Diagnostic};
+use crate::output::{LOWERED_MARK, api};
+use crate::source::{Source, encoding};
+use crate::syntax::{Outline, keywords};
+use crate::validate::is_keyword;
+
+/// What a preprocessed file needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    /// It includes a `targetDP.h`, or uses a keyword, or an API name that it does not declare.
+    pub uses_targetdp: bool,
+    /// It saw our declarations before any use, so forcing them in would change nothing.
+    pub has_api: bool,
+    /// It uses the CUDA runtime's C API without having included it.
+    pub needs_cuda_api: bool,
+}
+
+/// Looks at the output of `cc -E -dD`.
+pub fn survey(preprocessed: &[u8]) -> Survey {
+    let text = encoding::decode(preprocessed);
+    let source = Source::new(&text);
+    let outline = std::cell::LazyCell::new(|| Outline::new(&source));
+    let is_undeclared = |token: usize| {
+        let is_member = token > 0 && matches!(source.at(token - 1), "." | "->");
+        let is_local =
+            || outline.item_at(token).is_none_or(|item| outline.may_be_local(&source, item, token));
+        !is_member && !outline.declares(source.at(token)) && !is_local()
+    };
+    let is_api_name =
+        |word: &str| matches!(word, "VVL" | "NILP") || api::function_names().binary_search(&word).is_ok();
+    let could_be_ours =
+        |token: &usize| matches!(source.at(*token).as_bytes(), [b'_' | b't' | b'c' | b'V' | b'N', _, _, ..]);
+    let mut candidates = (0..source.tokens.len()).filter(could_be_ours);
+    let first_use = candidates
+        .find(|&token| is_keyword(&source, token) || (is_api_name(source.at(token)) && is_undeclared(token)));
+
+    let includes = |name: &str| {
+        source.inclusions().find(|(_, inclusion)| inclusion.path.ends_with(name)).map(|(_, found)| found)
+    };
+    let defines_keyword =
+        keywords::TARGETDP.iter().any(|keyword| source.macros.history(keyword).any(|it| it.rest.is_some()));
+    let is_lowered = source.macros.predefined(LOWERED_MARK).is_some();
+    let has_header =
+        source.inclusions().any(|(_, inclusion)| inclusion.path.rsplit('/').next() == Some("targetDP.h"));
+    let is_cuda_name = |token: &usize| {
+        source.at(*token).strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    };
+    Survey {
+        uses_targetdp: first_use.is_some() || has_header || defines_keyword || is_lowered,
+        has_api: is_lowered
+            || includes("targetdp/api.h")
+                .is_some_and(|api| first_use.is_none_or(|token| api.tokens.start <= token)),
+        needs_cuda_api: includes("cuda_runtime_api.h").is_none()
+            && (0..source.tokens.len()).filter(is_cuda_name).any(|token| {
+                let is_member = token > 0 && matches!(source.at(token - 1), "." | "->");
+                !is_member
+                    && (source.at(token).ends_with("_t") && !outline.is_typedef(source.at(token), token + 1)
+                        || is_undeclared(token))
+            }),
+    }
+}
+
+/// Warns of the first OpenACC directive in the output of `cc -E`, which nothing would act on.
+pub fn ignored_directives(preprocessed: &[u8], read: crate::ReadFile) -> Option<Diagnostic> {
+    preprocessed.split(|&byte| byte == b'\n').find(|line| line.starts_with(b"#pragma acc"))?;
+    let text = encoding::decode(preprocessed);
+    let source = Source::new(&text);
+    let pragma = source.pragmas.iter().find(|pragma| pragma.starts_with(&["acc"]))?;
+    let place = crate::source::Origins::new(&source, read).line_location(pragma.inclusion, pragma.line);
+    let warning = Diagnostic::new(
+        Code::DirectiveIgnored,
+        "OpenACC directives are not translated, so this code runs on one core of the host",
+    );
+    Some(
+        warning.at(place).help(
+            "write the loop with targetDP's keywords, or pass -fopenacc to leave it to the host compiler",
+        ),
+    )
+}

@@ -1,0 +1,334 @@
+//! Which code and data go to the GPU, and what among them it cannot have.
+
+use indexmap::IndexMap;
+
+use super::Findings;
+use crate::diagnostics::{Code, Diagnostic};
+use crate::ir::{
+    Expr, ExprKind, Float, FunctionId, GlobalId, Label, Linkage, Node, Piece, Program, Stmt, StmtKind,
+    Symbol, Type, TypeKind, layout,
+};
+use crate::source::Span;
+
+/// Everything that the entries, the exported `__target__` functions and the target variables reach.
+pub struct DeviceCode {
+    /// Each with the user that first led to it, and where.
+    reached: IndexMap<Symbol, Option<(Symbol, Span)>>,
+}
+
+impl DeviceCode {
+    pub fn of(program: &Program) -> Self {
+        let entries = program.functions.iter().filter(|(_, function)| {
+            let is_defined = function.definition.is_some() || !function.obstacles.is_empty();
+            is_defined
+                && (function.marks.entry || (function.marks.target && function.linkage == Linkage::External))
+        });
+        let mut roots: Vec<_> = entries.collect();
+        roots.sort_by_key(|(_, function)| (!function.marks.entry, function.span));
+        let variables = program.globals.iter().filter(|(_, global)| {
+            global.is_on_target() && global.is_defined && global.linkage != Linkage::Ours
+        });
+        let roots = roots
+            .into_iter()
+            .map(|(id, _)| Symbol::Function(id))
+            .chain(variables.map(|(id, _)| Symbol::Global(id)));
+        let mut reached = IndexMap::new();
+        for root in roots {
+            let mut next = reached.len();
+            reached.entry(root).or_insert(None);
+            while let Some((&user, _)) = reached.get_index(next) {
+                next += 1;
+                walk(program, user, &mut |node| {
+                    let (used, span) = match node {
+                        Node::Expr(Expr { kind: ExprKind::Function(id), span, .. }) => {
+                            (Symbol::Function(*id), *span)
+                        }
+                        Node::Expr(Expr { kind: ExprKind::Global(id), span, .. }) => {
+                            (Symbol::Global(*id), *span)
+                        }
+                        Node::Stmt(Stmt { kind: StmtKind::Kernel(kernel), span, .. }) => {
+                            (Symbol::Function(kernel.chunk), *span)
+                        }
+                        _ => return,
+                    };
+                    reached.entry(used).or_insert(Some((user, span)));
+                });
+            }
+        }
+        Self { reached }
+    }
+
+    pub fn contains(&self, symbol: Symbol) -> bool {
+        self.reached.contains_key(&symbol)
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.reached
+            .keys()
+            .filter_map(|symbol| if let Symbol::Function(id) = symbol { Some(*id) } else { None })
+    }
+
+    pub fn globals(&self) -> impl Iterator<Item = GlobalId> {
+        self.reached
+            .keys()
+            .filter_map(|symbol| if let Symbol::Global(id) = symbol { Some(*id) } else { None })
+    }
+
+    pub(super) fn check(&self, program: &Program, findings: &mut Findings) {
+        for &symbol in self.reached.keys() {
+            let mut checker = Checker { program, errors: Vec::new(), callee: None };
+            match symbol {
+                Symbol::Function(id) => checker.function(id),
+                Symbol::Global(id) if program.globals[id].is_on_target() => {
+                    checker.value_type(&program.globals[id].ty, program.globals[id].span)
+                }
+                Symbol::Global(_) => {}
+            }
+            walk(program, symbol, &mut |node| checker.node(node));
+            findings.extend(checker.errors.into_iter().map(|error| self.with_chain(program, symbol, error)));
+        }
+    }
+
+    fn with_chain(
+        &self,
+        program: &Program,
+        mut symbol: Symbol,
+        mut error: Diagnostic<Span>,
+    ) -> Diagnostic<Span> {
+        let name = |symbol| match symbol {
+            Symbol::Function(id) => &program.functions[id].name,
+            Symbol::Global(id) => &program.globals[id].name,
+        };
+        while let Some((user, span)) = self.reached[&symbol] {
+            error = error.label(span, format!("`{}` reaches `{}` here", name(user), name(symbol)));
+            symbol = user;
+        }
+        error
+    }
+}
+
+fn walk<'a>(program: &'a Program, symbol: Symbol, action: &mut impl FnMut(Node<'a>)) {
+    match symbol {
+        Symbol::Function(id) => program.functions[id]
+            .definition
+            .iter()
+            .for_each(|definition| Node::walk_all(&definition.body, action)),
+        Symbol::Global(id) if is_available(program, id) => {
+            program.globals[id]
+                .initializer
+                .iter()
+                .for_each(|initializer| Node::for_each_value(initializer, &mut |value| value.walk(action)));
+        }
+        Symbol::Global(_) => {}
+    }
+}
+
+/// A `const` variable is copied to the device. So is a static local of code that only the device runs.
+fn is_available(program: &Program, id: GlobalId) -> bool {
+    let global = &program.globals[id];
+    let is_local_to_target_code = || {
+        let mut owners =
+            program.definitions().filter(|(_, _, definition)| definition.item.contains(global.span.start));
+        global.linkage == Linkage::Ours
+            && owners.any(|(_, owner, _)| owner.runs_on_target() && !owner.marks.host)
+    };
+    let is_constant = global.ty.innermost().qualifiers.constant && global.is_defined;
+    !global.is_thread_local && (global.is_on_target() || is_constant || is_local_to_target_code())
+}
+
+struct Checker<'a> {
+    program: &'a Program,
+    errors: Vec<Diagnostic<Span>>,
+    /// Where the latest call names its function, which is not taking its address.
+    callee: Option<Span>,
+}
+
+impl Checker<'_> {
+    /// Each message once for each function.
+    fn report(&mut self, code: Code, message: String, span: Span, help: &str) {
+        if self.errors.iter().all(|error| error.message != message) {
+            self.errors.push(Diagnostic::new(code, message).at(span).help(help));
+        }
+    }
+
+    fn lacks(&mut self, what: &str, span: Span, help: &str) {
+        self.report(Code::NotOnDevice, format!("a GPU cannot run {what}"), span, help);
+    }
+
+    fn function(&mut self, id: FunctionId) {
+        let function = &self.program.functions[id];
+        self.errors.extend(function.obstacles.iter().cloned());
+        let Some(definition) = &function.definition else { return };
+        if function.signature().is_variadic {
+            self.lacks(
+                "a function with a variable number of arguments",
+                function.span,
+                "pass them in an array",
+            );
+        }
+        self.value_type(&function.signature().result, function.span);
+        for parameter in definition.parameters.iter().map(|&parameter| &self.program.variables[parameter]) {
+            self.value_type(&parameter.ty, parameter.span);
+        }
+        let bytes = definition
+            .parameters
+            .iter()
+            .filter_map(|&id| layout::of(self.program, &self.program.variables[id].ty));
+        if function.marks.entry
+            && bytes.map(|layout| layout.size.next_multiple_of(8)).sum::<u64>() > PARAMETER_BYTES
+        {
+            let what = format!("an entry with more than {PARAMETER_BYTES} bytes of parameters");
+            self.lacks(
+                &what,
+                function.span,
+                "pass a pointer to target memory, or use a `__targetConst__` variable",
+            );
+        }
+    }
+
+    fn value_type(&mut self, ty: &Type, span: Span) {
+        let inner = ty.innermost();
+        let (what, help) = match &*inner.kind {
+            _ if inner.qualifiers.atomic => {
+                ("`_Atomic` types".into(), "use `targetAtomicAdd`, `targetAtomicMin` or `targetAtomicMax`")
+            }
+            TypeKind::Float(Float::Long) => ("`long double` arithmetic".into(), "use `double`"),
+            TypeKind::Complex(_) => {
+                ("`_Complex` arithmetic".into(), "keep the real and imaginary parts in a struct")
+            }
+            TypeKind::Opaque(name) => (
+                format!("code with the type `{}`", inner.alias.as_ref().map_or(name, |alias| &alias.name)),
+                "use plain C types",
+            ),
+            TypeKind::Record(id)
+                if self.program.records[*id].fields.is_some()
+                    && layout::of(self.program, inner).is_none_or(|it| it.size == 0) =>
+            {
+                (
+                    "code with a struct that is empty, or has members of vector or extended types".into(),
+                    "use plain C types",
+                )
+            }
+            _ => return,
+        };
+        self.lacks(&what, span, help);
+    }
+
+    fn node(&mut self, node: Node) {
+        match node {
+            Node::Stmt(statement) => self.statement(statement),
+            Node::Expr(expression) => self.expression(expression),
+        }
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        for pragma in &statement.pragmas {
+            let [Piece::Text(text), ..] = &pragma[..] else { continue };
+            let words: Vec<&str> = crate::source::lexer::identifiers(text).take(2).collect();
+            // `simd` is only a hint.
+            if words.first() == Some(&"omp") && words.get(1) != Some(&"simd") {
+                self.lacks(
+                    "OpenMP directives",
+                    Span::token(statement.span.start),
+                    "use a TLP for loops, and `targetAtomicAdd` for updates",
+                );
+            }
+        }
+        match &statement.kind {
+            StmtKind::Declare(variable, _) => {
+                let variable = &self.program.variables[*variable];
+                self.value_type(&variable.ty, variable.span);
+                if variable.ty.is_variable_length() {
+                    self.lacks("a local variable-length array", variable.span, "give it a constant length");
+                }
+                if variable.attributes.has_cleanup {
+                    self.lacks("the `cleanup` attribute", variable.span, "call the function yourself");
+                }
+            }
+            StmtKind::Labelled(Label::Case(_, Some(last)), _)
+                if crate::ir::constant::integer_value(last).is_none() =>
+            {
+                self.lacks("this case range", last.span, "list the cases");
+            }
+            _ => {}
+        }
+    }
+
+    fn expression(&mut self, expression: &Expr) {
+        let span = expression.span;
+        self.value_type(&expression.ty, span);
+        match &expression.kind {
+            ExprKind::Call(callee, arguments) => {
+                self.callee = callee.as_function().map(|_| callee.span);
+                let signature = callee.ty.pointee().and_then(Type::signature);
+                let is_unseen = callee.as_function().is_none_or(|id| self.program.functions[id].marks.target);
+                if is_unseen
+                    && signature.is_some_and(|it| !it.is_variadic && it.parameters.len() != arguments.len())
+                {
+                    self.lacks("a call with no prototype", span, "declare the function's parameters");
+                }
+            }
+            ExprKind::Function(id) => self.function_use(*id, span),
+            ExprKind::Global(id) if !is_available(self.program, *id) => {
+                let message = format!(
+                    "device code cannot use `{}`, which is in host memory",
+                    self.program.globals[*id].name
+                );
+                self.report(
+                    Code::HostVariableOnDevice,
+                    message,
+                    span,
+                    "mark it `__targetConst__` or `__target__`, or pass it as an argument",
+                );
+            }
+            ExprKind::Verbatim(pieces) if !pieces.is_empty() => {
+                self.lacks("inline assembly, `va_arg` or a computed `goto`", span, "write it in plain C")
+            }
+            ExprKind::Query(pieces, None) => {
+                let is_measurable =
+                    |ty: &Type| ty.is_variable_length() && layout::of(self.program, ty.innermost()).is_some();
+                if !pieces.iter().any(|piece| matches!(piece, Piece::Type(ty) if is_measurable(ty))) {
+                    self.lacks(
+                        "code that needs the size of an incomplete, vector or extended type",
+                        span,
+                        "use plain C types",
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn function_use(&mut self, id: FunctionId, span: Span) {
+        let function = &self.program.functions[id];
+        let is_called = self.callee.take().is_some_and(|callee| callee.contains(span.start));
+        let name = &function.name;
+        let is_here = function.definition.is_some() || !function.obstacles.is_empty();
+        let (problem, help) = match () {
+            _ if function.library.is_some() && is_called => return,
+            _ if function.library.is_some() => (
+                "is a library function, whose address a GPU cannot take",
+                "wrap it in a `__target__` function",
+            ),
+            _ if function.marks.entry => (
+                "is an entry, which only host code can start",
+                "move the shared work to a `__target__` function",
+            ),
+            _ if function.marks.target || (is_here && !function.marks.host) => return,
+            _ if function.marks.host => (
+                "is marked `__targetHost__`, and runs only on the host",
+                "mark it `__targetHost__ __target__`",
+            ),
+            _ => ("runs only on the host", "mark it `__target__`, or put the call under `#ifndef __NVCC__`"),
+        };
+        self.report(
+            Code::HostFunctionOnDevice,
+            format!("device code cannot use `{name}`, which {problem}"),
+            span,
+            help,
+        );
+    }
+}
+
+/// What every CUDA release allows a kernel, less room for our own parameters.
+const PARAMETER_BYTES: u64 = 4000;

@@ -1,0 +1,61 @@
+//! The rules of targetDP. Passes and back ends take only programs that these checks accept.
+
+mod device;
+mod host_use;
+mod launches;
+mod placement;
+mod privates;
+mod scratch;
+mod structure;
+
+pub use device::DeviceCode;
+pub use placement::{is_keyword, vvl};
+
+use crate::analysis::Effects;
+use crate::diagnostics::Diagnostic;
+use crate::ir::Program;
+use crate::source::{Origins, Source, Span};
+use crate::syntax::Outline;
+use crate::{Options, Target};
+
+type Findings = Vec<Diagnostic<Span>>;
+
+/// The checks of directives, which have lines but no tokens.
+pub fn directives(source: &Source, origins: &Origins) -> Vec<Diagnostic> {
+    placement::redefined_keywords(source, origins)
+}
+
+/// The checks that look at tokens, since they cover host code too.
+pub fn tokens(source: &Source, outline: &Outline, options: &Options) -> Findings {
+    let mut findings = Vec::new();
+    placement::check(source, outline, &mut findings);
+    launches::check(source, outline, &mut findings);
+    if options.target == Target::Cuda {
+        placement::raw_cuda(source, outline, &mut findings);
+    }
+    findings
+}
+
+/// The checks of target code.
+pub fn program(
+    source: &Source,
+    outline: &Outline,
+    program: &Program,
+    effects: &Effects,
+    options: &Options,
+) -> Findings {
+    let mut findings = Vec::new();
+    for (id, ..) in program.definitions() {
+        structure::check(program, effects, id, &mut findings);
+        privates::check(program, effects, id, &mut findings);
+        if options.masks_lanes(program.vvl) {
+            scratch::check(program, effects, id, &mut findings);
+        }
+    }
+    if options.target == Target::Cuda {
+        let device_code = DeviceCode::of(program);
+        device_code.check(program, &mut findings);
+        host_use::check(source, outline, program, &device_code, &mut findings);
+    }
+    findings
+}
