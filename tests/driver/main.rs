@@ -10,6 +10,7 @@ mod dependencies;
 mod everyday;
 mod host_compiler;
 mod interrupts;
+mod kernels;
 mod linking;
 mod shared_libraries;
 
