@@ -1,10 +1,13 @@
 /* Launching the user's kernels. */
 #include "targetdp/launch.h"
 
+#include <math.h>
+
 #include "errors.h"
 #include "scratch.h"
 
 extern "C" {
+#include "common/blocks.h"
 #include "targetdp/lowered.h"
 }
 
@@ -16,7 +19,7 @@ __thread int launch_line;
 __thread double launch_extent;
 
 /* An int index plus the grid's stride then still fits in 32 unsigned bits. */
-const unsigned long long most_threads = 1ull << 31;
+const double most_threads = 1ull << 31;
 
 tdp_call current_launch(const char *name) {
   return {name, launch_file, launch_line};
@@ -45,15 +48,12 @@ int block_size_on(const tdp_call *call, tdp_kernel *kernel, int device) {
   return size;
 }
 
-/* The extent is only a hint, and may be zero or far too small, so no multiprocessor is left idle. */
-unsigned long long threads_for_extent(const tdp_call *call, int device, int block_size) {
-  const double extent = launch_extent;
-  launch_extent = 0;
+/* The launch's extent may be zero or far too small, so no multiprocessor is left idle. */
+double threads_for_launch(const tdp_call *call, int device, int block_size, int sites_for_each_thread) {
   int multiprocessors = 0;
   tdp_check_cuda(call, cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
                  "count the GPU's multiprocessors");
-  const unsigned long long fewest = (unsigned long long)multiprocessors * block_size;
-  return extent > most_threads ? most_threads : extent > fewest ? (unsigned long long)extent : fewest;
+  return fmax(launch_extent / sites_for_each_thread, (double)multiprocessors * block_size);
 }
 
 void launch(const tdp_call *call, const void *kernel, unsigned blocks, unsigned block_size, void **arguments) {
@@ -69,15 +69,29 @@ void tdp_launch_from(const char *file, int line, double extent) {
   launch_extent = extent;
 }
 
-void tdp_launch_grid(tdp_kernel *kernel, void **arguments, unsigned long long threads) {
+void tdp_launch_grid(tdp_kernel *kernel, void **arguments, double extent, int sites_for_each_thread) {
   const tdp_call call = current_launch(kernel->name);
   int device = 0;
   tdp_require_gpu(&call);
   tdp_check_cuda(&call, cudaGetDevice(&device), "find the current GPU");
   const int block_size = block_size_on(&call, kernel, device);
-  if (threads == 0) threads = threads_for_extent(&call, device, block_size);
-  if (threads > most_threads) threads = most_threads;
-  launch(&call, kernel->kernel, (unsigned)((threads + block_size - 1) / block_size), block_size, arguments);
+  const double threads = extent == TDP_EXTENT_OF_LAUNCH
+                             ? threads_for_launch(&call, device, block_size, sites_for_each_thread)
+                             : extent / sites_for_each_thread;
+  /* Even with no sites, the statements outside the TLP must run. */
+  const double blocks = ceil(fmin(fmax(threads, 1), most_threads) / block_size);
+  launch(&call, kernel->kernel, (unsigned)blocks, block_size, arguments);
+}
+
+int tdp_are_separate(const void *const *pointers, int count) {
+  for (int later = 0; later < count; later++) {
+    tdp_block block;
+    if (!pointers[later]) continue;
+    if (!tdp_find_block(pointers[later], &block) || block.symbol) return 0;
+    for (int earlier = 0; earlier < later; earlier++)
+      if ((uintptr_t)pointers[earlier] - block.start <= block.bytes) return 0;
+  }
+  return 1;
 }
 
 void tdp_launch_single(tdp_kernel *kernel, void **arguments) {

@@ -64,7 +64,7 @@ pub fn survey(preprocessed: &[u8]) -> Survey {
 
 /// Warns of the first OpenACC directive in the output of `cc -E`, which nothing would act on.
 pub fn ignored_directives(preprocessed: &[u8], read: crate::ReadFile) -> Option<Diagnostic> {
-    preprocessed.split(|&byte| byte == b'\n').find(|line| line.starts_with(b"#pragma acc"))?;
+    memchr::memmem::find(preprocessed, b"#pragma acc")?;
     let text = encoding::decode(preprocessed);
     let source = Source::new(&text);
     let pragma = source.pragmas.iter().find(|pragma| pragma.starts_with(&["acc"]))?;

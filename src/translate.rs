@@ -78,7 +78,8 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
         .iter()
         .any(Diagnostic::is_error)
         .then(|| host_code(source, outline, origins, vvl, &findings));
-    let diagnostics = findings.into_iter().map(|finding| origins.locate(finding)).collect();
+    let mut diagnostics: Vec<Diagnostic> =
+        findings.into_iter().map(|finding| origins.locate(finding)).collect();
     if let Some(host_code) = failure {
         return Translation { diagnostics, outcome: Outcome::Failed { host_code } };
     }
@@ -95,6 +96,7 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
         };
     }
     let generated = backend::generate(input, program, &effects);
+    diagnostics.extend(generated.remarks.into_iter().map(|remark| origins.locate(remark)));
     let is_unchanged =
         generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));
     let outcome = if is_unchanged && is_checkable && generated.device.is_none() && options.form == Form::Build

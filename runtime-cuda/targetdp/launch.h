@@ -13,9 +13,14 @@ typedef struct {
   int block_size[16];
 } tdp_kernel;
 
-/* Launches about `threads` threads, and at most 2^31, of a kernel with a grid-stride loop.
- * Zero threads means that the extent of the user's launch sizes the grid. */
-void tdp_launch_grid(tdp_kernel *, void **arguments, unsigned long long threads);
+/* Launches a kernel that has a grid-stride loop, with about enough threads for the extent, and at most 2^31. */
+void tdp_launch_grid(tdp_kernel *, void **arguments, double extent, int sites_for_each_thread);
+
+/* For an extent that only the device knows. The user's launch then sizes the grid. */
+#define TDP_EXTENT_OF_LAUNCH (-1e300)
+
+/* Whether no two of the pointers lead into the same allocation. */
+int tdp_are_separate(const void *const *pointers, int count);
 
 /* Launches one thread. */
 void tdp_launch_single(tdp_kernel *, void **arguments);

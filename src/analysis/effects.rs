@@ -72,6 +72,13 @@ impl Effects {
         effects
     }
 
+    /// Only for one function and what it calls.
+    pub fn of(program: &Program, function: FunctionId) -> Self {
+        let mut effects = Self::default();
+        effects.summarise(program, function);
+        effects
+    }
+
     /// For a function that has a definition.
     pub fn memory<'p>(&'p self, program: &'p Program, function: FunctionId) -> Memory<'p> {
         Memory { program, effects: self, pointers: &self.pointers[&function] }

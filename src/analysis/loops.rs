@@ -2,8 +2,18 @@
 
 use crate::ir::{BinaryOp, ExprKind, For, Initializer, Node, Program, StmtKind, constant};
 
-/// The number of rounds of `for (i = A; i < B; i++)`, if its body leaves `i` alone.
+pub struct ConstantRange {
+    pub counter: crate::ir::VariableId,
+    pub values: std::ops::Range<i128>,
+}
+
 pub fn trip_count(parts: &For) -> Option<u64> {
+    let ConstantRange { values, .. } = constant_range(parts)?;
+    u64::try_from(values.end - values.start).ok()
+}
+
+/// For `for (i = A; i < B; i++)`, if its body does not assign to `i`.
+pub fn constant_range(parts: &For) -> Option<ConstantRange> {
     let (counter, first) = match &parts.start.last()?.kind {
         StmtKind::Declare(counter, Some(Initializer::Value(first))) => (*counter, first),
         StmtKind::Expr(start) => match &start.kind {
@@ -23,8 +33,9 @@ pub fn trip_count(parts: &For) -> Option<u64> {
     };
     let counts_up = matches!(&parts.step.as_ref()?.kind, ExprKind::Step(step, target) if step.is_increment && is_counter(target));
     let changes_counter = |node: Node| matches!(node.as_expression(), Some(ExprKind::Assign(_, target, _) | ExprKind::Step(_, target)) if is_counter(target));
-    let count = u64::try_from(end - constant::integer_value(first)?).ok()?;
-    (counts_up && !Node::Stmt(&parts.body).any(&mut { changes_counter })).then_some(count)
+    let values = constant::integer_value(first)?..end;
+    (counts_up && !Node::Stmt(&parts.body).any(&mut { changes_counter }))
+        .then_some(ConstantRange { counter, values })
 }
 
 /// Roughly how many operations the code does for one site. None if there is no telling.

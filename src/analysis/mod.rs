@@ -2,10 +2,15 @@
 
 mod accesses;
 mod effects;
+mod entry_parts;
 pub mod lanes;
 pub mod loops;
 mod pointers;
+pub mod separation;
+mod uniform;
 
 pub use accesses::{Access, AccessKind, Memory, ValueClass};
 pub use effects::Effects;
+pub use entry_parts::EntryParts;
 pub use pointers::Object;
+pub use uniform::LaunchValues;

@@ -71,6 +71,20 @@ impl<'a> Site<'a> {
         };
         records.sort_by_key(|(_, record)| end(record.span.start));
         records.into_iter().for_each(|(id, _)| printer.record_definition(id));
+        self.print_externals(&mut printer);
+        for (id, _) in program
+            .globals
+            .iter()
+            .filter(|(_, global)| global.linkage == Linkage::Ours && braces.contains(global.span.start))
+        {
+            printer.global("static ", id);
+        }
+        printer.finish()
+    }
+
+    /// The functions and `extern` variables that only the function's own body declared.
+    pub fn print_externals(&self, printer: &mut Printer) {
+        let program = self.program;
         for &(_, symbol) in program.local_externals.iter().filter(|(owner, _)| *owner == self.function) {
             let name = printer.symbol(symbol);
             let first = self.input.outline.declarations(name).next();
@@ -83,14 +97,6 @@ impl<'a> Site<'a> {
                 printer.lines.line(&format!("extern {declaration};"));
             }
         }
-        for (id, _) in program
-            .globals
-            .iter()
-            .filter(|(_, global)| global.linkage == Linkage::Ours && braces.contains(global.span.start))
-        {
-            printer.global("static ", id);
-        }
-        printer.finish()
     }
 
     /// The statements in braces, for the user's own heading.

@@ -37,12 +37,14 @@ pub struct Generated {
     pub edits: Vec<Edit>,
     /// CUDA, without its preamble.
     pub device: Option<String>,
+    /// What stood in the way of an optimisation.
+    pub remarks: Vec<crate::diagnostics::Diagnostic<crate::source::Span>>,
 }
 
 /// The program must have passed validation.
 pub fn generate(input: Input, program: Program, effects: &Effects) -> Generated {
     match input.options.target {
         Target::Cpu => cpu::generate(input, program, effects),
-        Target::Cuda => cuda::generate(input, program, effects),
+        Target::Cuda => cuda::generate(input, program),
     }
 }

@@ -6,6 +6,8 @@ use std::fmt::Write;
 pub enum Severity {
     Error,
     Warning,
+    /// About speed alone. `-Werror` leaves it be.
+    Remark,
 }
 
 macro_rules! codes {
@@ -110,6 +112,10 @@ codes! {
     /// Host code uses the value of a target variable. With CUDA the host has a separate copy, which
     /// kernels neither see nor change. Use `copyConstToTarget` and `copyConstFromTarget`.
     TargetVariableOnHost = "W0301",
+    /// At a VVL above 1, each lane of a TLP normally gets a GPU thread of its own. Here something ties the
+    /// lanes together, so one thread runs them all and neighbouring threads touch sites VVL apart. The result
+    /// is right, but slower than at VVL 1.
+    LanesNotSpread = "R0301",
 
     // The driver.
 
@@ -147,7 +153,11 @@ codes! {
 
 impl Code {
     pub fn severity(self) -> Severity {
-        if self.name().starts_with('W') { Severity::Warning } else { Severity::Error }
+        match self.name().as_bytes()[0] {
+            b'W' => Severity::Warning,
+            b'R' => Severity::Remark,
+            _ => Severity::Error,
+        }
     }
 }
 
@@ -155,8 +165,8 @@ impl Code {
 pub fn reference_page() -> String {
     let mut page = String::from(
         "# Diagnostics\n\n\
-         Codes that start with E are errors, and those with W are warnings. `-w` hides the warnings, and\n\
-         `-Werror` makes them errors. Faults in host code are reported by the host compiler, in its own words.\n\n\
+         Codes that start with E are errors, with W warnings, and with R remarks about speed. `-w` hides\n\
+         all but errors, and `-Werror` makes warnings errors. Faults in host code are reported by the host compiler, in its own words.\n\n\
          This page is generated from `src/diagnostics/codes.rs`.\n\n\
          | Code | Meaning |\n|---|---|\n",
     );

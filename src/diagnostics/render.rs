@@ -33,6 +33,7 @@ impl<'a> Sources<'a> {
     fn report(&mut self, diagnostic: &'a Diagnostic) -> report::Diagnostic<usize> {
         let mut report = match diagnostic.code.severity() {
             Severity::Error => report::Diagnostic::error(),
+            Severity::Remark => report::Diagnostic::note(),
             Severity::Warning => report::Diagnostic::warning(),
         }
         .with_code(diagnostic.code.name())

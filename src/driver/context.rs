@@ -112,7 +112,9 @@ impl Context {
     /// Shows diagnostics as `-w` and `-Werror` would have them, and fails if one is an error.
     pub fn show(&self, mut diagnostics: Vec<Diagnostic>) -> Result<()> {
         diagnostics.retain(|diagnostic| diagnostic.is_error() || !self.invocation.hides_warnings());
-        let has_only_warnings = !diagnostics.is_empty() && !diagnostics.iter().any(Diagnostic::is_error);
+        let has_only_warnings =
+            diagnostics.iter().any(|it| it.code.severity() == crate::diagnostics::Severity::Warning)
+                && !diagnostics.iter().any(Diagnostic::is_error);
         if has_only_warnings && self.invocation.makes_warnings_errors() {
             let error = Diagnostic::new(Code::WarningsAreErrors, "-Werror makes the warnings above errors");
             diagnostics.push(error.help("mend what they point to, or leave out -Werror"));

@@ -79,7 +79,8 @@ impl Expr {
     /// Converts as assignment does.
     pub fn coerce(self, ty: &Type) -> Self {
         let value = self.decay();
-        if value.ty.matches(ty) || value.ty.is_foreign() || ty.is_foreign() {
+        let is_same = value.ty.matches(ty) && !value.ty.is_loose() && !ty.is_loose();
+        if is_same || value.ty.is_foreign() || ty.is_foreign() {
             return value;
         }
         value.convert(Conversion::Implicit, ty.unqualified())

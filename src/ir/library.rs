@@ -14,7 +14,7 @@ pub enum Effect {
 pub enum OnDevice {
     /// CUDA has it, under its name without `__builtin_`.
     Cuda,
-    /// `targetdp/device.cuh` has it, under that name after `tdp_`.
+    /// `targetdp/library.cuh` has it, under that name after `tdp_`.
     Ours,
 }
 

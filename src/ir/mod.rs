@@ -76,6 +76,36 @@ impl Program {
         self.records[record.ty.record()?].fields.as_ref()?.get(index)
     }
 
+    /// Adds a function for the target, with no result, that a pass has made.
+    pub fn add_function(&mut self, name: &str, definition: Definition, span: Span) -> FunctionId {
+        let parameters = definition.parameters.iter().map(|&id| self.variables[id].ty.clone()).collect();
+        let signature =
+            Signature { result: Type::void(), parameters, is_variadic: false, is_prototype: true };
+        self.functions.alloc(Function {
+            name: name.into(),
+            ty: Type::new(TypeKind::Function(signature)),
+            marks: Marks { target: true, ..Marks::default() },
+            linkage: Linkage::Ours,
+            span: Span::token(span.start),
+            library: None,
+            definition: Some(definition),
+            obstacles: Vec::new(),
+        })
+    }
+
+    pub fn call(&self, function: FunctionId, arguments: Vec<Expr>, span: Span) -> Expr {
+        let callee =
+            Expr::new(ExprKind::Function(function), self.functions[function].ty.clone(), span).decay();
+        let result = self.functions[function].signature().result.clone();
+        Expr::new(ExprKind::Call(Box::new(callee), arguments), result, span)
+    }
+
+    pub fn push_parameter_type(&mut self, id: FunctionId, ty: Type) {
+        let mut signature = self.functions[id].signature().clone();
+        signature.parameters.push(ty);
+        self.functions[id].ty = Type::new(TypeKind::Function(Signature { is_prototype: true, ..signature }));
+    }
+
     /// Makes a function's type agree with the parameters of its definition.
     pub fn refresh_signature(&mut self, id: FunctionId) {
         let function = &self.functions[id];

@@ -154,6 +154,11 @@ spelled_enum!(Intrinsic {
     Copy = "__builtin_memcpy",
     /// Takes a pointer, an object, its copy and their size. A pointer into the object moves to the copy.
     Rebase = "TDP_REBASE",
+    /// Takes a value, and a prepared divisor that may be for that value. Gives one that is.
+    Divisor = "tdp_checked_divisor",
+    /// Takes a dividend and a prepared divisor.
+    Quotient = "tdp_quotient",
+    Remainder = "tdp_remainder",
 });
 
 impl Intrinsic {
@@ -230,6 +235,8 @@ pub struct Counter {
 pub enum Stride {
     Vvl,
     One,
+    /// By one, over chunks whose lanes have been spread: each run is one lane of a chunk.
+    Lane,
 }
 
 #[derive(Clone)]

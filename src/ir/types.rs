@@ -275,6 +275,16 @@ impl Type {
         }
     }
 
+    /// Whether it is compatible with types that are spelled otherwise, between which C++ needs a cast.
+    pub fn is_loose(&self) -> bool {
+        let mut is_loose = false;
+        self.for_each_part(&mut |part| {
+            is_loose |= matches!(part.length(), Some(Length::Missing | Length::Variable(_)))
+                || part.signature().is_some_and(|signature| !signature.is_prototype);
+        });
+        is_loose
+    }
+
     /// C's compatibility, but for the outermost qualifiers.
     pub fn matches(&self, other: &Type) -> bool {
         let exactly = |a: &Type, b: &Type| a.qualifiers == b.qualifiers && a.matches(b);

@@ -148,6 +148,13 @@ impl<'a> Node<'a> {
         statements.iter().any(|statement| Node::Stmt(statement).any(test))
     }
 
+    pub fn span(self) -> crate::source::Span {
+        match self {
+            Node::Stmt(statement) => statement.span,
+            Node::Expr(expression) => expression.span,
+        }
+    }
+
     pub fn as_statement(self) -> Option<&'a StmtKind> {
         if let Node::Stmt(statement) = self { Some(&statement.kind) } else { None }
     }

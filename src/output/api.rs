@@ -10,6 +10,7 @@ pub(super) const API: &str = include_str!("../../runtime-c/targetdp/api.h");
 pub(super) const CALLS: &str = include_str!("../../runtime-c/targetdp/calls.h");
 pub(super) const LOWERED: &str = include_str!("../../runtime-c/targetdp/lowered.h");
 pub(super) const LAUNCH: &str = include_str!("../../runtime-cuda/targetdp/launch.h");
+pub(super) const LIBRARY: &str = include_str!("../../runtime-cuda/targetdp/library.cuh");
 pub(super) const DEVICE: &str = include_str!("../../runtime-cuda/targetdp/device.cuh");
 
 /// The names of the API's calls, in alphabetical order.

@@ -141,14 +141,14 @@ pub fn device_file(source: &Source, options: &Options, vvl: u32, code: &str) -> 
         "/* {name}, lowered by targetdp-cc for --target=cuda at VVL {vvl}. This is the device's half. */\n"
     );
     if options.form == Form::Build {
-        return format!("{title}#include \"targetdp/launch.h\"\n#include \"targetdp/device.cuh\"\n\n{code}");
+        return format!("{title}#include \"targetdp/launch.h\"\n#include \"targetdp/library.cuh\"\n\n{code}");
     }
     let mut used: FxHashSet<&str> = lexer::identifiers(code).collect();
     let mut excerpt = |header| {
         api::excerpt(header, &mut used).into_iter().map(without_comment).collect::<Vec<_>>().join("\n")
     };
-    let (device, launch) = (excerpt(api::DEVICE), excerpt(api::LAUNCH));
+    let (library, device, launch) = (excerpt(api::LIBRARY), excerpt(api::DEVICE), excerpt(api::LAUNCH));
     format!(
-        "{title}#include <assert.h>\n#include <stdio.h>\n\n/* What this file uses of the runtime. */\nextern \"C\" {{\n{launch}\n}}\n{device}\n\n{code}"
+        "{title}#include <assert.h>\n#include <stddef.h>\n#include <stdio.h>\n\n/* What this file uses of the runtime. */\nextern \"C\" {{\n{launch}\n}}\n{device}\n{library}\n\n{code}"
     )
 }

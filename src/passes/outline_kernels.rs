@@ -2,34 +2,33 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Effects, Memory, Object};
+use crate::analysis::{Effects, EntryParts, Memory, Object};
 use crate::ir::{
-    Definition, Expr, ExprKind, Function, FunctionId, Intrinsic, Kernel, Linkage, Marks, Node, NodeMut,
-    Piece, Program, Signature, Stmt, StmtKind, Tlp, Type, TypeKind, VariableId, constant, layout,
+    Definition, Expr, ExprKind, FunctionId, Intrinsic, Kernel, Node, NodeMut, Piece, Program, Stmt, StmtKind,
+    Tlp, Type, VariableId, constant, layout,
 };
 use crate::source::Span;
 
 pub fn outline_kernels(program: &mut Program, effects: &Effects) {
-    for entry in super::defined_functions(program) {
-        let Some(definition) =
-            program.functions[entry].definition.as_ref().filter(|_| program.functions[entry].marks.entry)
-        else {
-            continue;
-        };
-        let mut plans = plan(program, effects.memory(program, entry), definition).into_iter().enumerate();
-        let count = plans.len();
-        program.edit(entry, |program, definition| {
-            let (item, braces) = (definition.item, definition.braces);
-            NodeMut::rewrite_all(&mut definition.body, &mut |node| {
-                let NodeMut::Stmt(statement) = node else { return };
-                if !matches!(statement.kind, StmtKind::Tlp(_)) {
-                    return;
-                }
-                let (StmtKind::Tlp(tlp), Some((number, captures))) =
-                    (std::mem::replace(&mut statement.kind, StmtKind::Empty), plans.next())
-                else {
-                    return;
-                };
+    for function in super::defined_functions(program) {
+        if program.functions[function].marks.entry {
+            outline_kernels_of(program, effects, function);
+        }
+    }
+}
+
+pub fn outline_kernels_of(program: &mut Program, effects: &Effects, entry: FunctionId) {
+    let Some(definition) = &program.functions[entry].definition else { return };
+    let mut plans = plan(program, effects.memory(program, entry), definition).into_iter().enumerate();
+    let count = plans.len();
+    program.edit(entry, |program, definition| {
+        let (item, braces) = (definition.item, definition.braces);
+        NodeMut::rewrite_all(&mut definition.body, &mut |node| {
+            if let NodeMut::Stmt(statement) = node
+                && matches!(statement.kind, StmtKind::Tlp(_))
+                && let StmtKind::Tlp(tlp) = std::mem::replace(&mut statement.kind, StmtKind::Empty)
+                && let Some((number, captures)) = plans.next()
+            {
                 let suffix = if count > 1 { (number + 1).to_string() } else { String::new() };
                 let name = format!("{}_chunk{suffix}", program.functions[entry].name);
                 let chunk = Definition { parameters: Vec::new(), body: Vec::new(), item, braces };
@@ -41,9 +40,9 @@ pub fn outline_kernels(program: &mut Program, effects: &Effects) {
                     chunk,
                     statement.span,
                 )));
-            });
+            }
         });
-    }
+    });
 }
 
 /// How a chunk gets one of the entry's variables.
@@ -61,19 +60,12 @@ enum Capture {
 
 /// The captures of each TLP, in the order of the text.
 fn plan(program: &Program, memory: Memory, entry: &Definition) -> Vec<Vec<(VariableId, Capture)>> {
-    let mut tlps = Vec::new();
-    Node::walk_all(&entry.body, &mut |node| {
-        if let Some(StmtKind::Tlp(tlp)) = node.as_statement() {
-            tlps.push(tlp);
-        }
-    });
-    let mut has_value: BTreeSet<VariableId> = entry.parameters.iter().copied().collect();
-    for access in entry.body.iter().flat_map(|statement| memory.accesses(Node::Stmt(statement))) {
-        let is_in_tlp =
-            tlps.iter().any(|tlp| tlp.body.span.contains(access.span.start) || tlp.index.span == access.span);
-        has_value.extend(access.variable().filter(|_| !access.is_read() && !is_in_tlp));
-    }
-    tlps.into_iter().map(|tlp| captures(program, memory, tlp, &has_value)).collect()
+    let parts = EntryParts::of(entry);
+    let writes =
+        parts.serial.iter().flat_map(|&node| memory.accesses(node)).filter(|access| !access.is_read());
+    let has_value =
+        writes.filter_map(|write| write.variable()).chain(entry.parameters.iter().copied()).collect();
+    parts.tlps.into_iter().map(|tlp| captures(program, memory, tlp, &has_value)).collect()
 }
 
 fn captures(
@@ -209,22 +201,7 @@ fn outline(
     }
     chunk.parameters.push(index.variable);
     chunk.body.extend(body.into_statements());
-    Kernel { extent, stride, chunk: add_function(program, name, chunk, span), arguments }
-}
-
-fn add_function(program: &mut Program, name: &str, definition: Definition, span: Span) -> FunctionId {
-    let parameters = definition.parameters.iter().map(|&id| program.variables[id].ty.clone()).collect();
-    let signature = Signature { result: Type::void(), parameters, is_variadic: false, is_prototype: true };
-    program.functions.alloc(Function {
-        name: name.into(),
-        ty: Type::new(TypeKind::Function(signature)),
-        marks: Marks { target: true, ..Marks::default() },
-        linkage: Linkage::Ours,
-        span: Span::token(span.start),
-        library: None,
-        definition: Some(definition),
-        obstacles: Vec::new(),
-    })
+    Kernel { extent, stride, chunk: program.add_function(name, chunk, span), arguments }
 }
 
 fn address_of(variable: Expr) -> Expr {

@@ -85,7 +85,14 @@ impl<'a> Lifter<'a> {
     fn file_function(&mut self, item: &Item, declared: &syntax::Declared, mut lifted: Declared) {
         let name = self.source.at(declared.name);
         let is_system = self.source.is_in_system_header(declared.name);
-        let library = library::find(name).filter(|_| item.body.is_none() || is_system);
+        let library = library::find(name).filter(|library| {
+            let is_standard =
+                self.outline.declarations(name).any(|(_, it)| self.source.is_in_system_header(it.name));
+            // Programs declare the library's functions by hand, but also have a `y1` of their own.
+            let looks_standard =
+                !self.outline.marks(name).target && lifted.ty.matches(&library.ty(&self.machine()));
+            (is_standard || looks_standard) && (item.body.is_none() || is_system)
+        });
         if let Some(body) = item.body
             && let Some(parameters) = self.old_style_parameters(declared, body)
         {

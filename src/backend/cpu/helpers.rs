@@ -6,12 +6,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Backend, Variant, call, for_each_call, has_own_lanes, lanes_query, name_of, print_choice};
+use super::{Backend, Variant, for_each_call, has_own_lanes, lanes_query, name_of, print_choice};
 use crate::backend::host::Site;
 use crate::backend::names::Names;
 use crate::ir::{
-    Expr, ExprKind, Function, FunctionId, Linkage, Name, Node, Program, Signature, Stmt, Symbol, Type,
-    TypeKind, VariableId,
+    Expr, ExprKind, Function, FunctionId, Linkage, Name, Node, Program, Stmt, Symbol, VariableId,
 };
 use crate::output::Edit;
 use crate::source::Span;
@@ -121,10 +120,7 @@ impl Helpers {
         backend.lower_loops(program, &mut definition.body, &count);
         if let Some(lanes) = lanes.filter(|_| needs_lanes) {
             definition.parameters.push(lanes);
-            let mut signature = program.functions[id].signature().clone();
-            signature.parameters.push(program.variables[lanes].ty.clone());
-            program.functions[id].ty =
-                Type::new(TypeKind::Function(Signature { is_prototype: true, ..signature }));
+            program.push_parameter_type(id, program.variables[lanes].ty.clone());
         }
         program.functions[id].definition = Some(definition);
     }
@@ -156,7 +152,7 @@ impl Helpers {
         };
         helper.other_uses = helper.other_uses.saturating_sub(1);
         let arguments = std::mem::take(arguments).into_iter().chain(lanes.cloned()).collect();
-        *expression = call(program, helper.inline, arguments, expression.span);
+        *expression = program.call(helper.inline, arguments, expression.span);
         if is_later {
             self.forward.entry(caller).or_default().push(helper.inline);
         }

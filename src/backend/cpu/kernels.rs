@@ -1,7 +1,7 @@
 //! The functions that run a kernel's chunks: threads, vector widths and the last chunk.
 
 use super::helpers::Helpers;
-use super::{Backend, Variant, call, name_of, print_choice};
+use super::{Backend, Variant, name_of, print_choice};
 use crate::analysis::loops;
 use crate::backend::host::Site;
 use crate::backend::names::Names;
@@ -50,7 +50,7 @@ pub fn lower(
             names.fix_symbol(Symbol::Function(declared), runner.name.clone());
             let arguments: Vec<Expr> = kernel.arguments.iter().chain([&kernel.extent]).cloned().collect();
             helpers.lower_inline(backend, program, kernel.chunk);
-            statement.kind = StmtKind::Expr(call(program, declared, arguments, statement.span));
+            statement.kind = StmtKind::Expr(program.call(declared, arguments, statement.span));
             runners.push(runner);
         });
     });

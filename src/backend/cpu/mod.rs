@@ -81,7 +81,7 @@ pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Genera
     }
     let target_code: Vec<_> = program.definitions().map(|(_, _, definition)| definition.item).collect();
     host::add_common_edits(input, &target_code, &mut edits);
-    Generated { edits, device: None }
+    Generated { edits, device: None, remarks: Vec::new() }
 }
 
 impl Backend<'_> {
@@ -155,16 +155,6 @@ fn has_own_lanes(body: &[Stmt]) -> bool {
         matches!(node.as_statement(), Some(StmtKind::Ilp(_)))
             || matches!(node.as_expression(), Some(ExprKind::Intrinsic(Intrinsic::Lanes, _)))
     })
-}
-
-fn call(program: &Program, function: FunctionId, arguments: Vec<Expr>, span: crate::source::Span) -> Expr {
-    let callee =
-        Expr::new(ExprKind::Function(function), program.functions[function].ty.clone(), span).decay();
-    Expr::new(
-        ExprKind::Call(Box::new(callee), arguments),
-        program.functions[function].signature().result.clone(),
-        span,
-    )
 }
 
 fn name_of(site: Site, function: FunctionId) -> String {

@@ -1,6 +1,38 @@
+//! The CUDA back end. Host code stays C, in which each entry's body becomes a call of a launch
+//! stub. The stubs, the kernels and all that they reach are printed to a file of their own.
+
+mod cpp;
+mod declarations;
+mod device_file;
+mod entries;
+mod frames;
+mod host_half;
+mod lanes;
+mod reserved;
+mod rows;
+mod stubs;
+
 use super::{Generated, Input};
-use crate::analysis::Effects;
-use crate::ir::Program;
-pub fn generate(_input: Input, _program: Program, _effects: &Effects) -> Generated {
-    Generated { edits: Vec::new(), device: None }
+use crate::ir::{FunctionId, Program};
+use crate::validate::DeviceCode;
+
+pub fn generate(input: Input, mut program: Program) -> Generated {
+    let device_code = DeviceCode::of(&program);
+    // Stubs of static functions must not clash with those of other files.
+    let unit = blake3::hash(input.source.text.as_bytes()).to_hex()[..8].to_owned();
+    let mut host_half = host_half::HostHalf::new(input, &program, &unit);
+
+    let mut entry_ids: Vec<FunctionId> =
+        device_code.functions().filter(|&id| program.functions[id].marks.entry).collect();
+    entry_ids.sort_by_key(|&id| program.functions[id].span);
+    let mut remarks = Vec::new();
+    let mut entries = Vec::new();
+    for id in entry_ids {
+        let entry = entries::plan(input.options, &mut program, id, &mut remarks);
+        host_half.add_entry(&program, &entry);
+        entries.push(entry);
+    }
+    let device = device_file::generate(input, &mut program, &device_code, &entries, &unit);
+    let edits = host_half.finish(&program, &device_code, device.as_ref());
+    Generated { edits, device: device.map(|device| device.text), remarks }
 }

@@ -320,10 +320,8 @@ fn is_evident(operand: &Expr, converted: &Expr) -> bool {
         }
         (TypeKind::Pointer(to), Some(from)) => {
             let keeps_qualifiers = from.qualifiers | to.qualifiers == to.qualifiers;
-            !from.is_array()
-                && keeps_qualifiers
-                && (from.matches(to) || to.is_void() && from.signature().is_none())
-                && from.signature().is_none()
+            let is_plain = |ty: &Type| !ty.is_array() && ty.signature().is_none() && !ty.is_loose();
+            is_plain(from) && is_plain(to) && keeps_qualifiers && (from.matches(to) || to.is_void())
         }
         _ => false,
     }

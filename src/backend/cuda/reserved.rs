@@ -1,0 +1,36 @@
+//! Words that C leaves to the user, but that C++ or the headers which nvcc includes do not.
+
+const WORDS: &str = "\
+    alignas alignof and and_eq asm bitand bitor bool catch char8_t char16_t char32_t class co_await co_return co_yield \
+    compl concept const_cast consteval constexpr constinit decltype delete dynamic_cast explicit export false friend \
+    inline mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public \
+    reinterpret_cast requires static_assert static_cast template this thread_local throw true try typeid typename typeof \
+    using virtual wchar_t xor xor_eq \
+    threadIdx blockIdx blockDim gridDim warpSize memcpy \
+    assert errno offsetof stdin stdout stderr linux unix math_errhandling alloca strdupa strndupa \
+    htobe16 htobe32 htobe64 htole16 htole32 htole64 be16toh be32toh be64toh le16toh le32toh le64toh \
+    isascii toascii issubnormal iszero iscanonical issignaling iseqsig L_tmpnam L_ctermid L_cuserid P_tmpdir";
+
+pub fn words() -> impl Iterator<Item = &'static str> {
+    WORDS.split_whitespace()
+}
+
+/// Whether one of those headers might define the name as a macro. It is cheap to `#undef` them all.
+pub fn may_be_macro(name: &str) -> bool {
+    let is_ours = name.starts_with("TDP_") || name.starts_with("__");
+    name.len() > 2
+        && !is_ours
+        && (name.starts_with("M_") || !name.contains(char::is_lowercase))
+        && [
+            "M_", "FP_", "E", "HUGE", "NAN", "INF", "NULL", "BUF", "SEEK_", "CLOCK", "TIME", "RAND_", "MB_",
+            "FILE", "FOPEN", "TMP_", "MATH_", "MAX", "SNAN", "W", "FD_", "NFD", "ADJ_", "MOD_", "STA_", "CU",
+        ]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || name.ends_with("_MAX")
+        || name.ends_with("_MIN")
+        || name.ends_with("_ENDIAN")
+        || name.ends_with("_BIT")
+        || name.ends_with("_WIDTH")
+        || name == "BYTE_ORDER"
+}
