@@ -45,6 +45,11 @@ fn fetch_nvcc() -> PathBuf {
     folder.join("nvidia/cu13/bin/nvcc")
 }
 
+pub fn has_gpu() -> bool {
+    let listing = Command::new("nvidia-smi").arg("--list-gpus").output();
+    listing.is_ok_and(|listing| listing.status.success() && listing.stdout.starts_with(b"GPU"))
+}
+
 /// Without clang a test skips what needs it, except in CI.
 pub fn clang() -> Option<PathBuf> {
     let versioned = (14..=24).rev().map(|version| format!("clang-{version}"));
