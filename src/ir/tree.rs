@@ -265,3 +265,11 @@ pub struct Kernel {
     /// Values and addresses of the enclosing function's variables. They have no side effects.
     pub arguments: Vec<Expr>,
 }
+
+impl Kernel {
+    /// The extent's type, or `int` if that is narrower.
+    pub fn extent_type(&self, machine: &super::Machine) -> Type {
+        let is_wide = self.extent.ty.integer().is_some_and(|integer| integer.bytes >= 4);
+        if is_wide { self.extent.ty.unqualified() } else { machine.int() }
+    }
+}

@@ -2,20 +2,20 @@
 //! D3Q19 lattice has 19; unrolled, their scratch arrays live in registers and their tables fold.
 
 use crate::analysis::loops;
-use crate::ir::{Node, NodeMut, Piece, Stmt, StmtKind};
+use crate::ir::{For, Node, NodeMut, Piece, Stmt, StmtKind};
 
 const MOST_ROUNDS: u64 = 32;
 /// In nodes, once unrolled. It bounds the time that the C compiler takes.
 const LARGEST_LOOP: u64 = 6000;
 
-/// `pragma` spells the request for a number of rounds.
-pub fn hint_unrolling(body: &mut [Stmt], pragma: &dyn Fn(u64) -> String) {
+/// `pragma` spells the request for a loop and its number of rounds, or declines it.
+pub fn hint_unrolling(body: &mut [Stmt], pragma: &dyn Fn(&For, u64) -> Option<String>) {
     for statement in body {
         unrolled_size(NodeMut::Stmt(statement), pragma);
     }
 }
 
-fn unrolled_size(mut node: NodeMut, pragma: &dyn Fn(u64) -> String) -> u64 {
+fn unrolled_size(mut node: NodeMut, pragma: &dyn Fn(&For, u64) -> Option<String>) -> u64 {
     // Nothing may come between a directive and the loops that it collapses.
     if matches!(&node, NodeMut::Stmt(statement) if !statement.pragmas.is_empty() && statement.is_loop()) {
         let mut size = 0;
@@ -30,8 +30,9 @@ fn unrolled_size(mut node: NodeMut, pragma: &dyn Fn(u64) -> String) -> u64 {
         && let StmtKind::For(parts) = &statement.kind
         && let Some(rounds @ 2..=MOST_ROUNDS) = loops::trip_count(parts)
         && size.saturating_mul(rounds) <= LARGEST_LOOP
+        && let Some(pragma) = pragma(parts, rounds)
     {
-        statement.pragmas.push(vec![Piece::Text(pragma(rounds).into())]);
+        statement.pragmas.push(vec![Piece::Text(pragma.into())]);
         return size * rounds;
     }
     size

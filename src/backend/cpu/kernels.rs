@@ -66,7 +66,6 @@ impl Runner {
         let work = body
             .try_fold(1u64, |sum, statement| sum.checked_add(loops::work(program, Node::Stmt(statement))?));
         let two_chunks = 2 * if kernel.stride == Stride::Vvl { program.vvl.into() } else { 1 };
-        let extent = kernel.extent.ty.integer().filter(|integer| integer.bytes >= 4);
         Self {
             chunk: kernel.chunk,
             name: name("run"),
@@ -83,7 +82,7 @@ impl Runner {
                 .collect(),
             last_chunk: name("last"),
             stride: kernel.stride,
-            extent_type: extent.map_or(program.machine.int(), |_| kernel.extent.ty.unqualified()),
+            extent_type: kernel.extent_type(&program.machine),
             argument_count: kernel.arguments.len(),
             least_shared_extent: work.map_or(0, |work| LEAST_SHARED_WORK / work).max(two_chunks),
             flatten: backend.flatten(kernel.chunk, program),

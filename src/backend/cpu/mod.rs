@@ -90,7 +90,16 @@ impl Backend<'_> {
         let is_optimised = self.input.options.optimise;
         let hint = |ilp: &Ilp| (ilp.is_independent && is_optimised && program.vvl > 1).then_some("omp simd");
         if is_optimised {
-            passes::hint_unrolling(body, &|rounds| format!("GCC unroll {rounds}"));
+            // Unrolled, a loop around branching lanes only gets longer: gcc seldom vectorises it.
+            let branches = |node: Node| matches!(node.as_statement(), Some(StmtKind::If(..)));
+            let has_branching_lanes = |node: Node| {
+                matches!(node.as_statement(), Some(StmtKind::Ilp(_))) && node.any(&mut { branches })
+            };
+            passes::hint_unrolling(body, &|parts, rounds| {
+                let is_worthwhile =
+                    program.vvl == 1 || !Node::Stmt(&parts.body).any(&mut { has_branching_lanes });
+                is_worthwhile.then(|| format!("GCC unroll {rounds}"))
+            });
         }
         passes::lower_lanes(program, body, count, &hint);
     }

@@ -12,8 +12,8 @@ use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Printer};
 use crate::ir::library::{self, OnDevice};
 use crate::ir::{
-    Expr, ExprKind, Function, FunctionId, Global, GlobalId, Kernel, Linkage, Node, NodeMut, Program,
-    RecordId, Stmt, StmtKind, Symbol, layout,
+    ExprKind, Function, FunctionId, Global, GlobalId, Kernel, Linkage, Node, NodeMut, Program, RecordId,
+    Stmt, StmtKind, Symbol, layout,
 };
 use crate::passes;
 use crate::source::{Span, lexer};
@@ -116,7 +116,7 @@ fn lower(input: Input, program: &mut Program, device_code: &DeviceCode, entries:
         let result = program.functions[id].signature().result.clone();
         program.edit(id, |program, definition| {
             if input.options.optimise {
-                passes::hint_unrolling(&mut definition.body, &|_| "unroll".into());
+                passes::hint_unrolling(&mut definition.body, &|_, _| Some("unroll".into()));
             }
             if rows::has_rows(definition) {
                 rows::flatten(program, definition);
@@ -207,38 +207,18 @@ fn lower_version(
         program.functions[version.function].name,
         if is_fallback { "_overlapping" } else { "" }
     );
-    let first_loop = lowered.loops.len();
-    let mut grid_call =
-        |program: &mut Program, Kernel { extent, stride, chunk, arguments }: Kernel, span: Span| {
-            program.functions[chunk].name = program.functions[chunk]
-                .name
-                .replacen(&*program.functions[version.function].name, &name, 1)
-                .into();
-            let declared = Function {
-                name: program.functions[chunk].name.replace("_chunk", "_grid").into(),
-                definition: None,
-                ..program.functions[chunk].clone()
-            };
-            let declared = program.functions.alloc(declared);
-            let extent_type = if extent.ty.integer().is_some_and(|integer| integer.bytes >= 4) {
-                extent.ty.unqualified()
-            } else {
-                program.machine.int()
-            };
-            lowered.loops.push(GridLoop {
-                declared,
-                chunk,
-                argument_count: arguments.len(),
-                stride,
-                extent_type,
-                span,
-            });
-            Stmt::expression(program.call(
-                declared,
-                arguments.into_iter().chain([extent]).collect::<Vec<Expr>>(),
-                span,
-            ))
-        };
+    let mut sites = Vec::new();
+    let mut grid_call = |program: &mut Program, kernel: Kernel, span: Span| {
+        let known = lowered.loops.iter().position(|grid_loop| grid_loop.chunk == kernel.chunk);
+        let position = known.unwrap_or_else(|| {
+            lowered.loops.push(GridLoop::new(program, &kernel, &name, span));
+            lowered.loops.len() - 1
+        });
+        let grid_loop = &lowered.loops[position];
+        sites.push(grid_loop.sites_for_each_thread(program));
+        let arguments = kernel.arguments.into_iter().chain([kernel.extent]).collect();
+        Stmt::expression(program.call(grid_loop.declared, arguments, span))
+    };
     let (frame, grids) = match version.is_one_kernel {
         false => frames::split(program, version.function, &mut grid_call)
             .map_or((None, Vec::new()), |(frame, grids)| (Some(frame), grids)),
@@ -264,7 +244,6 @@ fn lower_version(
     serial.into_iter().for_each(|serial| program.functions[serial].name = format!("{name}_serial").into());
     lowered.kernels.extend(serial.iter().chain(&grids));
     lowered.functions.extend(serial.iter().chain(&grids));
-    let sites = lowered.loops[first_loop..].iter().map(|grid_loop| grid_loop.sites_for_each_thread(program));
     Launch { separate: version.separate.clone(), grids: grids.into_iter().zip(sites).collect(), frame }
 }
 

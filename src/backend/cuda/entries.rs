@@ -1,6 +1,6 @@
 //! Optimises an entry for the GPU, and decides which kernels it becomes.
 
-use crate::analysis::separation::Context;
+use crate::analysis::separation::{Context, Obstacle};
 use crate::analysis::{Access, Effects, EntryParts, LaunchValues, Object};
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Printer};
@@ -70,32 +70,45 @@ pub fn plan(
     }
 
     let separate = if options.optimise { separable_version(options, program, general) } else { None };
-    let mut versions: Vec<Version> = Vec::new();
-    for (function, separate) in separate.into_iter().chain([(general, Vec::new())]) {
-        let effects = Effects::of(program, function);
-        let is_one_kernel = is_one_kernel(options, program, &effects, function);
-        let obstacles = if options.optimise {
-            passes::spread_lanes(program, &effects, function, options.has_strict_aliasing())
-        } else {
-            Vec::new()
-        };
-        remarks.extend(obstacles.into_iter().filter(|_| versions.is_empty()).map(|(tlp, obstacle)| {
-            Diagnostic::new(
-                Code::LanesNotSpread,
-                format!(
-                    "each GPU thread runs all {} lanes of this TLP, so its accesses are not coalesced",
-                    program.vvl
-                ),
-            )
+    let (last, mut obstacles) = finish(options, program, general, Vec::new());
+    let first = separate.map(|(function, separate)| {
+        if last.is_one_kernel && obstacles.is_empty() {
+            // Only the promise in its parameters' types differs, so the two share their chunk.
+            program.functions[function].definition = program.functions[general].definition.clone();
+            return Version { function, separate, is_one_kernel: true };
+        }
+        let version;
+        (version, obstacles) = finish(options, program, function, separate);
+        version
+    });
+    remarks.extend(obstacles.into_iter().map(|(tlp, obstacle)| {
+        let message = format!(
+            "each GPU thread runs all {} lanes of this TLP, so its accesses are not coalesced",
+            program.vvl
+        );
+        Diagnostic::new(Code::LanesNotSpread, message)
             .at(tlp)
             .label(obstacle.span, obstacle.reason)
             .help("build for the GPU at VVL 1, or keep each lane's work to itself")
-        }));
-        let effects = Effects::of(program, function);
-        passes::outline_kernels_of(program, &effects, function);
-        versions.push(Version { function, separate, is_one_kernel });
-    }
-    Entry { function, versions, divisors, extents }
+    }));
+    Entry { function, versions: first.into_iter().chain([last]).collect(), divisors, extents }
+}
+
+/// Spreads the lanes and outlines the TLPs. Also gives the TLPs whose lanes stay together.
+fn finish(
+    options: &Options,
+    program: &mut Program,
+    function: FunctionId,
+    separate: Vec<VariableId>,
+) -> (Version, Vec<(Span, Obstacle)>) {
+    let effects = Effects::of(program, function);
+    let is_one_kernel = is_one_kernel(options, program, &effects, function);
+    let obstacles = match options.optimise {
+        true => passes::spread_lanes(program, &effects, function, options.has_strict_aliasing()),
+        false => Vec::new(),
+    };
+    passes::outline_kernels_of(program, &Effects::of(program, function), function);
+    (Version { function, separate, is_one_kernel }, obstacles)
 }
 
 fn copy(program: &mut Program, function: FunctionId) -> FunctionId {

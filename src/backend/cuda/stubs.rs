@@ -3,7 +3,7 @@
 use super::entries::Entry;
 use super::frames::Frame;
 use crate::backend::printer::Printer;
-use crate::ir::{Expr, FunctionId, Name, Program, Stride, Symbol, Type, VariableId};
+use crate::ir::{Expr, Function, FunctionId, Kernel, Name, Program, Stride, Symbol, Type, VariableId};
 use crate::source::{Source, Span, encoding};
 
 /// The driver makes symbols with this prefix local to their object.
@@ -34,6 +34,23 @@ pub struct GridLoop {
 }
 
 impl GridLoop {
+    /// Names the chunk and the loop after `entry`.
+    pub fn new(program: &mut Program, kernel: &Kernel, entry: &str, span: Span) -> Self {
+        let chunk = &mut program.functions[kernel.chunk];
+        let number = chunk.name.rsplit_once("_chunk").map_or("", |(_, number)| number).to_owned();
+        chunk.name = format!("{entry}_chunk{number}").into();
+        let declared =
+            Function { name: format!("{entry}_grid{number}").into(), definition: None, ..chunk.clone() };
+        Self {
+            declared: program.functions.alloc(declared),
+            chunk: kernel.chunk,
+            argument_count: kernel.arguments.len(),
+            stride: kernel.stride,
+            extent_type: kernel.extent_type(&program.machine),
+            span,
+        }
+    }
+
     pub fn sites_for_each_thread(&self, program: &Program) -> u32 {
         if self.stride == Stride::Vvl { program.vvl } else { 1 }
     }

@@ -150,7 +150,10 @@ impl Printer<'_> {
     /// What goes between a body's braces.
     fn contents(&mut self, body: &Stmt) {
         self.in_scope(|this| match &body.kind {
-            StmtKind::Block(statements) if body.pragmas.is_empty() => this.statements(statements),
+            StmtKind::Block(statements) if body.pragmas.is_empty() => match &statements[..] {
+                [only] if only.comments.is_none() => this.contents(only),
+                _ => this.statements(statements),
+            },
             _ => this.statement(body),
         });
     }
