@@ -2,8 +2,8 @@
 
 use crate::diagnostics::{Code, Diagnostic};
 use crate::output::{LOWERED_MARK, api};
-use crate::source::{Source, encoding};
-use crate::syntax::{Outline, keywords};
+use crate::source::{Source, Span, encoding};
+use crate::syntax::{Launch, Outline, keywords};
 use crate::validate::is_keyword;
 
 /// What a preprocessed file needs.
@@ -15,6 +15,8 @@ pub struct Survey {
     pub has_api: bool,
     /// It uses the CUDA runtime's C API without having included it.
     pub needs_cuda_api: bool,
+    /// A launch's extent may be the only use of some variable or function.
+    pub has_uses_in_extents: bool,
 }
 
 /// Looks at the output of `cc -E -dD`.
@@ -59,7 +61,23 @@ pub fn survey(preprocessed: &[u8]) -> Survey {
                     && (source.at(token).ends_with("_t") && !outline.is_typedef(source.at(token), token + 1)
                         || is_undeclared(token))
             }),
+        has_uses_in_extents: (0..source.tokens.len())
+            .filter(|&token| keywords::is_launch(source.at(token)))
+            .filter_map(|keyword| Launch::at(&source, keyword))
+            .any(|launch| extent_has_own_names(&source, &outline, &launch)),
     }
+}
+
+/// Whether the extent names something that the arguments do not.
+fn extent_has_own_names(source: &Source, outline: &Outline, launch: &Launch) -> bool {
+    let names = |span: Span| {
+        let is_name =
+            |&token: &usize| source.is_identifier(token) && !matches!(source.at(token - 1), "." | "->");
+        span.indices().filter(is_name).map(|token| source.at(token))
+    };
+    names(launch.extent).any(|name| {
+        !outline.enumerators.contains_key(name) && names(launch.arguments).all(|other| other != name)
+    })
 }
 
 /// Warns of the first OpenACC directive in the output of `cc -E`, which nothing would act on.

@@ -32,6 +32,7 @@ pub struct Preprocessed {
     /// It needs CUDA's header, and there is no toolkit.
     pub lacks_cuda_header: bool,
     pub is_clang: bool,
+    pub has_uses_in_extents: bool,
 }
 
 impl Source {
@@ -128,6 +129,7 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
         forced_includes,
         dependencies: rule_file.and_then(|file| std::fs::read(file).ok()),
         lacks_cuda_header,
+        has_uses_in_extents: found.has_uses_in_extents,
     }))
 }
 

@@ -11,6 +11,16 @@ use crate::driver::preprocess::Preprocessed;
 use crate::driver::process::Running;
 use crate::driver::report::Result;
 
+/// No macro can stand between a function and its arguments and still use a launch's extent.
+const NO_UNUSED_WARNINGS: [&str; 6] = [
+    "-Wno-unused-variable",
+    "-Wno-unused-const-variable",
+    "-Wno-unused-but-set-variable",
+    "-Wno-unused-parameter",
+    "-Wno-unused-but-set-parameter",
+    "-Wno-unused-function",
+];
+
 #[derive(Clone, Copy)]
 pub enum CheckDepth {
     Syntax,
@@ -38,6 +48,7 @@ pub fn start_check(
         .args(context.compile_flags())
         .args_if(honours_unknown_pragmas && !preprocessed.is_clang, ["-Wno-unknown-pragmas"])
         .args_if(preprocessed.is_clang, ["-Wno-source-uses-openmp", "-Qunused-arguments"])
+        .args_if(preprocessed.has_uses_in_extents, NO_UNUSED_WARNINGS)
         .args(stage)
         .args(input.words())
         .start()
