@@ -1,6 +1,7 @@
 //! Applies edits, which are placed by tokens, to the preprocessed text or to the user's own.
 
 pub mod api;
+mod excerpt;
 mod expanded;
 mod preamble;
 mod spliced;

@@ -1,9 +1,8 @@
 //! What goes at the top of an output file.
 
-use rustc_hash::FxHashSet;
-
 use super::api;
-use crate::source::{Origins, Source, encoding, lexer};
+use super::excerpt::{self, Wanted, excerpt};
+use crate::source::{InclusionId, Origins, Source, encoding, lexer};
 use crate::syntax::keywords;
 use crate::{Form, Options, Target};
 
@@ -14,17 +13,10 @@ fn target_name(options: &Options) -> &'static str {
     if options.target == Target::Cuda { "cuda" } else { "cpu" }
 }
 
-fn settings(options: &Options, vvl: u32) -> String {
-    let mut text = format!("#undef VVL\n#define VVL {vvl}\n");
-    if options.target == Target::Cuda {
-        text += "#define TDP_ON_CUDA\n";
-    }
+fn kept_flags(options: &Options) -> String {
     let flags: String =
         options.semantic_flags.iter().map(|flag| format!(", {}", encoding::quoted(flag))).collect();
-    if !flags.is_empty() {
-        text += &format!("#define TDP_KEPT_FLAGS {flags}\n");
-    }
-    text
+    if flags.is_empty() { flags } else { format!("#define TDP_KEPT_FLAGS {flags}\n") }
 }
 
 /// Preprocessed text may use a predefined macro's name for something else, and an API name for a member.
@@ -42,62 +34,74 @@ fn undefinitions(source: &Source) -> String {
 }
 
 pub(super) fn for_build(source: &Source, options: &Options, vvl: u32) -> String {
+    let target = if options.target == Target::Cuda { "#define TDP_ON_CUDA\n" } else { "" };
     format!(
-        "{}#include \"targetdp/calls.h\"\n#include \"targetdp/lowered.h\"\n{}",
-        settings(options, vvl),
+        "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/lowered.h\"\n{}",
+        kept_flags(options),
         undefinitions(source)
     )
 }
 
-fn title(source: &Source, options: &Options, vvl: u32) -> String {
-    let name = source.inclusion(crate::source::InclusionId::MAIN).path.replace("*/", "* /");
-    let hint =
-        if options.target == Target::Cuda { "This is the host's half" } else { "Compile it with -fopenmp" };
-    let target = target_name(options);
+fn title(source: &Source, options: &Options, vvl: u32, hint: &str) -> String {
+    let name = source.inclusion(InclusionId::MAIN).path.replace("*/", "* /");
     format!(
-        "/* {name}, lowered by targetdp-cc for --target={target} at VVL {vvl}. {hint}. */\n#define {LOWERED_MARK}\n{}",
-        settings(options, vvl).replace("#undef VVL\n", "#ifndef VVL\n").replacen(
-            &format!("{vvl}\n"),
-            &format!("{vvl}\n#endif\n"),
-            1
-        ),
+        "/* {name}, lowered by targetdp-cc for --target={} at VVL {vvl}. {hint}. */\n",
+        target_name(options)
     )
 }
 
+fn host_heading(source: &Source, options: &Options, vvl: u32) -> String {
+    let hint =
+        if options.target == Target::Cuda { "This is the host's half" } else { "Compile it with -fopenmp" };
+    title(source, options, vvl, hint) + &format!("#define {LOWERED_MARK}\n#define VVL {vvl}\n")
+}
+
+fn host_excerpt(header: &str, options: &Options, wanted: &mut Wanted) -> Vec<String> {
+    let is_defined = |name: &str| match name {
+        "__cplusplus" | "TDP_LABEL" | "TDP_INLINE" => Some(false),
+        "__TARGETDP_RUNTIME__" => Some(true),
+        "TDP_ON_CUDA" => Some(options.target == Target::Cuda),
+        "TDP_KEPT_FLAGS" => Some(!options.semantic_flags.is_empty()),
+        _ => None,
+    };
+    excerpt(&excerpt::declarations(header, &is_defined), wanted)
+}
+
 /// The parts of the runtime's headers that `texts` use.
-fn declarations<'a>(
-    options: &Options,
-    vvl: u32,
-    texts: impl Iterator<Item = &'a str>,
-    has_api: bool,
-) -> String {
-    let mut used: FxHashSet<&str> = texts.flat_map(lexer::identifiers).collect();
-    let lowered = api::excerpt(api::LOWERED, &mut used);
-    let calls = api::excerpt(api::CALLS, &mut used);
-    let declarations = if has_api { Vec::new() } else { api::excerpt(api::API, &mut used) };
+fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], has_api: bool) -> String {
+    let words: Vec<&str> =
+        texts.iter().flat_map(|text| lexer::tokens(text)).map(|lexeme| lexeme.text).collect();
+    let is_users_macro = |name: &str| {
+        let first = source.macros.history(name).next();
+        first.is_some_and(|it| !source.inclusion(it.inclusion).path.contains("targetdp/"))
+    };
+    let mut wanted: Wanted =
+        words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
+    let lowered = host_excerpt(api::LOWERED, options, &mut wanted);
+    let calls = host_excerpt(api::CALLS, options, &mut wanted);
+    // A call that has a macro needs its function only for its address.
+    for name in calls.iter().filter_map(|call| lexer::identifiers(call).nth(1)) {
+        if words.windows(2).all(|pair| pair[0] != name || pair[1] == "(") {
+            wanted.remove(name);
+        }
+    }
+    wanted.remove("tdp_skipped_lanes");
+    let functions = if has_api { Vec::new() } else { host_excerpt(api::API, options, &mut wanted) };
+
+    let specifiers = [keywords::ENTRY, keywords::TARGET, keywords::HOST, keywords::CONST];
+    let is_specifier = |word: &&str| words.windows(2).any(|pair| pair[0] == *word && pair[1] != "(");
+    let keywords = specifiers.into_iter().filter(is_specifier).map(|word| format!("#define {word}"));
     let marker = format!(
         "__asm__(\".ident \\\"targetdp-cc:1 target={} vvl={vvl} source=emitted\\\"\");",
         target_name(options)
     );
-    let specifiers = [keywords::ENTRY, keywords::TARGET, keywords::HOST, keywords::CONST].into_iter();
-    let keywords: String = specifiers
-        .filter(|word| used.contains(word))
-        .map(|word| format!("#ifndef {word}\n#define {word}\n#endif\n"))
-        .collect();
-    let guards = "#ifndef _TDP_INCLUDED\n#define _TDP_INCLUDED\n#endif\n#define TDP_API_H\n";
-    let code: Vec<&str> = [declarations, calls, lowered].concat().into_iter().map(without_comment).collect();
+    let code: Vec<String> =
+        [marker].into_iter().chain(keywords).chain(functions).chain(calls).chain(lowered).collect();
+    let flags = if wanted.contains("TDP_KEPT_FLAGS") { kept_flags(options) } else { String::new() };
     format!(
-        "\n/* What this file uses of the runtime. */\n{guards}{keywords}{marker}\n{}\n\n/* The program. */\n\n",
+        "\n/* What this file uses of the runtime. */\n{flags}{}\n\n/* The program. */\n\n",
         code.join("\n")
     )
-}
-
-fn without_comment(paragraph: &str) -> &str {
-    paragraph
-        .split_once("*/\n")
-        .filter(|_| paragraph.starts_with("/*"))
-        .map_or(paragraph, |(_, code)| code)
-        .trim_end()
 }
 
 pub(super) fn for_reading(
@@ -107,7 +111,7 @@ pub(super) fn for_reading(
     vvl: u32,
     text: &str,
 ) -> String {
-    let mut preamble = title(source, options, vvl);
+    let mut preamble = host_heading(source, options, vvl);
     for definition in &source.macros.definitions {
         let (name, path) = (definition.name, &source.inclusion(definition.inclusion).path);
         let is_ours = matches!(name, "VVL" | "_TDP_INCLUDED" | "_REENTRANT" | "_OPENMP")
@@ -124,29 +128,25 @@ pub(super) fn for_reading(
         .inclusions()
         .skip(1)
         .filter(|(_, inclusion)| !inclusion.is_system && is_included(&inclusion.path));
-    let texts = headers.filter_map(|(id, _)| origins.file(id)).map(|file| file.text.as_str());
-    preamble + &declarations(options, vvl, texts.chain([text]), false)
+    let files = headers.filter_map(|(id, _)| origins.file(id));
+    let texts: Vec<&str> = files.map(|file| file.text.as_str()).chain([text]).collect();
+    preamble + &declarations(source, options, vvl, &texts, false)
 }
 
 pub(super) fn for_expanded_reading(source: &Source, options: &Options, vvl: u32, text: &str) -> String {
-    title(source, options, vvl)
-        + &declarations(options, vvl, [text].into_iter(), true)
+    host_heading(source, options, vvl)
+        + &declarations(source, options, vvl, &[text], true)
         + &undefinitions(source)
 }
 
 /// The whole CUDA file.
 pub fn device_file(source: &Source, options: &Options, vvl: u32, code: &str) -> String {
-    let name = source.inclusion(crate::source::InclusionId::MAIN).path.replace("*/", "* /");
-    let title = format!(
-        "/* {name}, lowered by targetdp-cc for --target=cuda at VVL {vvl}. This is the device's half. */\n"
-    );
+    let title = title(source, options, vvl, "This is the device's half");
     if options.form == Form::Build {
         return format!("{title}#include \"targetdp/launch.h\"\n#include \"targetdp/library.cuh\"\n\n{code}");
     }
-    let mut used: FxHashSet<&str> = lexer::identifiers(code).collect();
-    let mut excerpt = |header| {
-        api::excerpt(header, &mut used).into_iter().map(without_comment).collect::<Vec<_>>().join("\n")
-    };
+    let mut wanted: Wanted = lexer::identifiers(code).map(String::from).collect();
+    let mut excerpt = |header| excerpt(&excerpt::paragraphs(header), &mut wanted).join("\n");
     let (library, device, launch) = (excerpt(api::LIBRARY), excerpt(api::DEVICE), excerpt(api::LAUNCH));
     format!(
         "{title}#include <assert.h>\n#include <stddef.h>\n#include <stdio.h>\n\n/* What this file uses of the runtime. */\nextern \"C\" {{\n{launch}\n}}\n{device}\n{library}\n\n{code}"

@@ -1,12 +1,13 @@
 //! The user's own text with the edits applied, for `--emit`. Includes, macros and comments stay.
-//! Where a macro made a construct, that one call is expanded; a header with an edit is copied in.
+//! Where a macro made a construct, that one call is expanded; a header with an edit is copied in,
+//! and so is one that includes ours.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use rustc_hash::FxHashSet;
 
 use super::{Edit, Place};
-use crate::source::{InclusionId, OriginalFile, Origins, Source, Span, TokenKind, lexer};
+use crate::source::{Inclusion, InclusionId, OriginalFile, Origins, Source, Span, TokenKind, lexer};
 
 type Change = (Range<usize>, String);
 
@@ -17,16 +18,12 @@ pub fn render(source: &Source, origins: &Origins, edits: &[Edit]) -> Option<Stri
         .filter(|edit| !edit.text.is_empty() || !matches!(edit.place, Place::Above(_) | Place::Before(_)));
     let (at_end, edits): (Vec<&Edit>, Vec<&Edit>) = edits.partition(|edit| edit.place == Place::End);
     let mut splicer = Splicer { source, origins, edits, copied: FxHashSet::from_iter([InclusionId::MAIN]) };
-    for edit in splicer
-        .edits
-        .clone()
-        .into_iter()
-        .filter(|edit| !matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)))
-    {
-        let mut inclusion = splicer.inclusion(edit);
-        while splicer.copied.insert(inclusion) {
-            inclusion = source.inclusion(inclusion).parent?;
-        }
+    let needs_copy = |edit: &&&Edit| !matches!(edit.place, Place::Keyword(_));
+    let edited: Vec<InclusionId> =
+        splicer.edits.iter().filter(needs_copy).map(|edit| splicer.inclusion(edit)).collect();
+    edited.into_iter().try_for_each(|inclusion| splicer.copy(inclusion))?;
+    while let Some((inclusion, _)) = source.inclusions().find(|&(id, _)| splicer.cannot_stay_included(id)) {
+        splicer.copy(inclusion)?;
     }
     let mut text = splicer.file(InclusionId::MAIN, "")?;
     at_end.iter().for_each(|edit| text += &format!("\n{}", edit.text));
@@ -42,6 +39,43 @@ struct Splicer<'a> {
 }
 
 impl Splicer<'_> {
+    fn copy(&mut self, mut inclusion: InclusionId) -> Option<()> {
+        while self.copied.insert(inclusion) {
+            inclusion = self.source.inclusion(inclusion).parent?;
+        }
+        Some(())
+    }
+
+    /// Whether a header of the user's includes ours, or one that must not be read after its copy.
+    fn cannot_stay_included(&self, id: InclusionId) -> bool {
+        let inclusion = self.source.inclusion(id);
+        let is_users =
+            !inclusion.is_system && !inclusion.path.starts_with('<') && !is_our_header(&inclusion.path);
+        let is_named_in_source = || {
+            let parents = std::iter::successors(inclusion.parent, |&id| self.source.inclusion(id).parent);
+            inclusion.parent.is_some()
+                && parents.into_iter().all(|id| !self.source.inclusion(id).path.starts_with('<'))
+        };
+        let has_bad_include = |file: &OriginalFile| {
+            directives(file).any(|it| {
+                it.keyword == "include"
+                    && (is_our_header(it.header_name()) || self.is_copied_once(it.header_name()))
+            })
+        };
+        is_users
+            && !self.copied.contains(&id)
+            && is_named_in_source()
+            && self.origins.file(id).is_some_and(has_bad_include)
+    }
+
+    /// Whether a header with this name and `#pragma once` is copied in, which the compiler cannot know.
+    fn is_copied_once(&self, name: &str) -> bool {
+        self.copied.iter().any(|&id| {
+            file_name(&self.source.inclusion(id).path) == file_name(name)
+                && self.origins.file(id).is_some_and(|file| directives(file).any(|it| it.is_pragma_once()))
+        })
+    }
+
     fn inclusion(&self, edit: &Edit) -> InclusionId {
         match edit.place {
             Place::HostPragma(index) => self.source.pragmas[index].inclusion,
@@ -203,14 +237,15 @@ impl Splicer<'_> {
             .filter(|(id, child)| child.parent == Some(inclusion) && self.copied.contains(id));
         let mut children: Vec<_> = children.collect();
         let mut changes = Vec::new();
-        for directive in &file.directives {
-            let Some(words) = file.directive_at(file.tokens[directive.start].line) else { continue };
-            let bytes = words[0].bytes.start..words.last()?.bytes.end;
-            let written = &file.text[bytes.clone()];
-            let name = written.trim_end_matches(['"', '>']).rsplit(['"', '<']).next().unwrap_or("");
-            let lines = words[0].line..=file.line_of(file.tokens[directive.end - 1].bytes.end);
-            let new = match words.get(1).map(|word| &*word.text) {
-                Some("include")
+        for directive in directives(file) {
+            let (name, written, lines) = (directive.header_name(), directive.text, &directive.lines);
+            let is_ours = |(_, child): (InclusionId, &Inclusion)| {
+                child.parent == Some(inclusion)
+                    && lines.contains(&child.included_at)
+                    && is_our_header(&child.path)
+            };
+            let new = match directive.keyword {
+                "include"
                     if let Some(at) =
                         children.iter().position(|(_, child)| lines.contains(&child.included_at)) =>
                 {
@@ -219,27 +254,68 @@ impl Splicer<'_> {
                     let text = self.file(children.remove(at).0, &inner_folder)?;
                     format!("/* {written}, translated: */\n{text}/* End of {name}. */")
                 }
-                Some("include") if name.rsplit('/').next() == Some("targetDP.h") => {
+                "include" if is_our_header(name) || self.source.inclusions().any(is_ours) => {
                     format!(
-                        "/* {written}, less what is declared above: */\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>"
+                        "/* In place of {written}: */\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>"
                     )
                 }
-                Some("include")
+                "include" if self.is_copied_once(name) && !self.includes_at(inclusion, lines) => {
+                    format!("/* {written}: see above. */")
+                }
+                "include"
                     if written.ends_with('"')
                         && !folder.is_empty()
                         && self.origins.has_sibling(inclusion, name) =>
                 {
                     format!("#include \"{folder}{name}\"")
                 }
-                Some("pragma") if written.ends_with("once") && inclusion != InclusionId::MAIN => {
-                    String::new()
-                }
+                "pragma" if directive.is_pragma_once() && inclusion != InclusionId::MAIN => String::new(),
                 _ => continue,
             };
-            changes.push((bytes, new));
+            changes.push((directive.bytes, new));
         }
         children.is_empty().then_some(changes)
     }
+
+    fn includes_at(&self, parent: InclusionId, lines: &RangeInclusive<u32>) -> bool {
+        self.source
+            .inclusions()
+            .any(|(_, child)| child.parent == Some(parent) && lines.contains(&child.included_at))
+    }
+}
+
+struct Directive<'a> {
+    keyword: &'a str,
+    text: &'a str,
+    bytes: Range<usize>,
+    lines: RangeInclusive<u32>,
+}
+
+impl<'a> Directive<'a> {
+    fn header_name(&self) -> &'a str {
+        self.text.trim_end_matches(['"', '>']).rsplit(['"', '<']).next().unwrap_or("")
+    }
+
+    fn is_pragma_once(&self) -> bool {
+        self.keyword == "pragma" && self.text.split_whitespace().next_back() == Some("once")
+    }
+}
+
+fn directives(file: &OriginalFile) -> impl Iterator<Item = Directive<'_>> {
+    file.directives.iter().filter_map(|tokens| {
+        let words = file.directive_at(file.tokens[tokens.start].line)?;
+        let bytes = words[0].bytes.start..words.last()?.bytes.end;
+        let lines = words[0].line..=file.line_of(file.tokens[tokens.end - 1].bytes.end);
+        Some(Directive { keyword: &words.get(1)?.text, text: &file.text[bytes.clone()], bytes, lines })
+    })
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn is_our_header(path: &str) -> bool {
+    file_name(path) == "targetDP.h"
 }
 
 /// The start of the comments that stand right above `offset`, or else `offset`.
