@@ -48,3 +48,11 @@ fn a_header_that_was_cleaned_away_comes_back() {
     fs::remove_file(version.join("include/targetdp/api.h")).unwrap();
     Run::of(&mut command).succeeds_quietly();
 }
+
+#[test]
+fn a_compiler_that_cannot_build_the_runtime_is_quoted() {
+    let project = Project::new();
+    let script = "case \"$*\" in *allocation.c*) echo 'no omp.h' >&2; exit 1;; esac\nexec gcc \"$@\"";
+    write_script(&project, "refusingcc", script);
+    project.write("a.c", USES_API).cc("--cc=./refusingcc a.c").fails_with(&["E0907", "no omp.h"]);
+}

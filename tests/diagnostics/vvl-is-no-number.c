@@ -1,0 +1,3 @@
+#define VVL 0
+//< E0203 whole number
+#include "targetDP.h"

@@ -1,0 +1,66 @@
+//! The compilers that build a program, and the processor, GPU or executor that runs it.
+
+use std::process::Command;
+use std::sync::OnceLock;
+
+use executor::Executor;
+
+use crate::support::{Project, Run, clang, nvcc, quoted};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Compiler {
+    Gcc,
+    Clang,
+}
+
+impl Compiler {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gcc => "gcc",
+            Self::Clang => "clang",
+        }
+    }
+
+    pub fn command(self) -> Option<String> {
+        match self {
+            Self::Gcc => Some("gcc".into()),
+            Self::Clang => clang().map(quoted),
+        }
+    }
+}
+
+fn has_gpu() -> bool {
+    static HAS_GPU: OnceLock<bool> = OnceLock::new();
+    *HAS_GPU.get_or_init(|| {
+        let listing = Command::new("nvidia-smi").arg("--list-gpus").output();
+        listing.is_ok_and(|listing| listing.status.success() && listing.stdout.starts_with(b"GPU"))
+    })
+}
+
+/// The flags for a CUDA program that `run_on_cuda` can run.
+pub fn cuda_flags() -> String {
+    let for_executor = if has_gpu() { "" } else { "--gpu-arch=sm_90 --cudart=shared" };
+    format!("--target=cuda --nvcc={} {for_executor}", quoted(nvcc()))
+}
+
+/// Runs the project's `program` on a GPU if there is one, and through the executor if not.
+pub fn run_on_cuda(project: &Project, arguments: &str) -> Run {
+    static EXECUTOR: OnceLock<Executor> = OnceLock::new();
+    let mut command = project.command(&format!("./program {arguments}"));
+    if !has_gpu() {
+        let executor = EXECUTOR.get_or_init(|| Executor::new(nvcc()).unwrap());
+        executor.prepare(project.path("program")).unwrap();
+        command.envs(executor.environment());
+    }
+    Run::of(&mut command)
+}
+
+/// Runs the project's `program` with one thread and with several, and with each vector width.
+pub fn runs_on_cpu(project: &Project, arguments: &str) -> Vec<Run> {
+    let run = |(threads, isa)| {
+        // Threads that spin while they wait would starve the other tests.
+        let settings = format!("OMP_WAIT_POLICY=passive OMP_NUM_THREADS={threads} TARGETDP_ISA={isa}");
+        project.run(&format!("env {settings} ./program {arguments}"))
+    };
+    [(1, "avx512"), (3, "avx2"), (3, "baseline")].map(run).into()
+}

@@ -1,0 +1,26 @@
+//! The translator's suites. Most cases are C files: `docs/testing.md` says how to add and run them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod case;
+mod diagnostics;
+mod grammar;
+mod machine;
+mod programs;
+
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> std::process::ExitCode {
+    let suites = [grammar::trials, diagnostics::trials, programs::trials];
+    let trials = suites.into_iter().flat_map(|suite| suite()).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// A test that fails by panicking.
+fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
+}

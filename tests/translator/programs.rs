@@ -1,0 +1,138 @@
+//! Builds self-checking programs in several ways, and runs them.
+
+use libtest_mimic::{Completion, Trial};
+
+use crate::case::Case;
+use crate::machine::Compiler::{self, Clang, Gcc};
+use crate::machine::{cuda_flags, run_on_cuda, runs_on_cpu};
+use crate::support::{Project, Run, quoted};
+
+const WARNINGS: &str = "-Wall -Wextra -Werror";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    Cpu,
+    Unoptimised,
+    /// Through `--emit`, and then the host compiler alone.
+    Emitted,
+    Cuda,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Build {
+    route: Route,
+    compiler: Compiler,
+    vvl: u32,
+}
+
+const fn build(route: Route, compiler: Compiler, vvl: u32) -> Build {
+    Build { route, compiler, vvl }
+}
+
+/// The default run takes one build from each group.
+const GROUPS: [&[Build]; 3] = [
+    &[build(Route::Cpu, Gcc, 3), build(Route::Cpu, Gcc, 8), build(Route::Emitted, Gcc, 3)],
+    &[
+        build(Route::Cpu, Gcc, 1),
+        build(Route::Cpu, Clang, 1),
+        build(Route::Cpu, Clang, 3),
+        build(Route::Cpu, Clang, 8),
+        build(Route::Unoptimised, Gcc, 3),
+    ],
+    &[build(Route::Cuda, Gcc, 4), build(Route::Cuda, Gcc, 1)],
+];
+
+pub fn trials() -> Vec<Trial> {
+    let wants_all = std::env::var_os("TARGETDP_TEST_ALL").is_some_and(|value| value != "0");
+    let mut trials = Vec::new();
+    for case in ["tests/programs", "tests/runtime", "examples"].into_iter().flat_map(Case::all_in) {
+        // The choice goes by the name, so that a new program does not change it for the others.
+        let choice: usize = case.stem().bytes().map(usize::from).sum();
+        for group in GROUPS {
+            let builds: Vec<Build> = group.iter().copied().filter(|build| build.suits(&case)).collect();
+            for (position, &build) in builds.iter().enumerate() {
+                let (name, case) = (format!("{}::{}", case.name(), build.name()), case.clone());
+                let trial = Trial::ignorable_test(name, move || Ok(build.test(&case)));
+                trials.push(trial.with_ignored_flag(!wants_all && position != choice % builds.len()));
+            }
+        }
+    }
+    trials
+}
+
+impl Build {
+    fn name(self) -> String {
+        let route = match self.route {
+            Route::Cpu => "cpu",
+            Route::Unoptimised => "cpu-O0",
+            Route::Emitted => "cpu-emitted",
+            Route::Cuda => "cuda",
+        };
+        format!("{route}-{}-vvl{}", self.compiler.name(), self.vvl)
+    }
+
+    fn suits(self, case: &Case) -> bool {
+        // The lines of emitted code are not the user's.
+        let names_lines = !case.marks("stops").is_empty();
+        let target = if self.route == Route::Cuda { "cuda" } else { "cpu" };
+        case.allows(&[target, self.compiler.name()]) && !(self.route == Route::Emitted && names_lines)
+    }
+
+    fn test(self, case: &Case) -> Completion {
+        let Some(compiler) = self.compiler.command() else {
+            return Completion::ignored_with("the compiler is not installed");
+        };
+        let project = Project::new();
+        self.build(&project, case, &compiler);
+        let arguments = if case.stem() == "lattice-boltzmann" { "8 100 /dev/null" } else { "" };
+        match self.route {
+            Route::Cuda => check_run(case, run_on_cuda(&project, arguments)),
+            _ => runs_on_cpu(&project, arguments).into_iter().for_each(|run| check_run(case, run)),
+        }
+        Completion::Completed
+    }
+
+    fn build(self, project: &Project, case: &Case, compiler: &str) {
+        let others = case.values("with").into_iter().map(|name| case.folder().join(name));
+        let mut inputs: Vec<String> = [case.path.clone()].into_iter().chain(others).map(quoted).collect();
+        let flags = format!("--cc={compiler} -DVVL={} {WARNINGS} {}", self.vvl, case.flags());
+        let own_flags = match self.route {
+            Route::Cpu | Route::Emitted => "-O2".into(),
+            Route::Unoptimised => "-O0 -g".into(),
+            Route::Cuda => format!("-O2 {}", cuda_flags()),
+        };
+        if self.route == Route::Emitted {
+            let words = shlex::split(&case.flags()).unwrap();
+            let hosts = words.iter().filter(|flag| !flag.starts_with("--") && !flag.starts_with("-D"));
+            let host_flags = shlex::try_join(hosts.map(String::as_str)).unwrap();
+            for (number, input) in inputs.iter_mut().enumerate() {
+                let folder =
+                    quoted(std::path::Path::new(&shlex::split(input).unwrap()[0]).with_file_name(""));
+                project.cc(&format!("{flags} --emit {input} -o {number}.c")).succeeds_quietly();
+                let compile = format!("{compiler} -O2 -fopenmp {host_flags} -iquote {folder} -c {number}.c");
+                project.run(&compile).succeeds();
+                *input = format!("{number}.o");
+            }
+        }
+        project.cc(&format!("{own_flags} {} {flags} -lm -o program", inputs.join(" "))).succeeds_quietly();
+    }
+}
+
+pub fn check_run(case: &Case, run: Run) {
+    let file = case.path.file_name().unwrap().to_str().unwrap();
+    match case.marks("stops")[..] {
+        [(line, words)] => {
+            let place = format!("{file}:{line}:");
+            let said = format!("{}{}", run.stdout, run.stderr);
+            let message = said.split_once(&place).map(|(_, message)| message);
+            assert!(!run.status.success() && message.is_some_and(|it| it.contains(words)), "{run}");
+        }
+        _ => {
+            let run = run.succeeds_quietly();
+            assert_eq!(run.stdout.split_whitespace().last(), Some("ok"), "{run}");
+            for wanted in case.values("prints") {
+                assert_eq!(run.stdout.lines().filter(|line| *line == wanted).count(), 1, "`{wanted}`: {run}");
+            }
+        }
+    }
+}
