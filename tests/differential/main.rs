@@ -55,13 +55,11 @@ fn clang_at_vvl_1_and_4() {
 }
 
 #[test]
-#[ignore = "needs the CUDA back end"]
 fn cuda_at_vvl_1() {
     assert_all_match(&cuda("--seed=301 --count=12 --vvl=1"));
 }
 
 #[test]
-#[ignore = "needs the CUDA back end"]
 fn cuda_at_vvl_3_and_4() {
     assert_all_match(&cuda("--seed=401 --count=16 --vvl=3,4"));
 }
