@@ -6,6 +6,8 @@ use crate::source::{Source, Span};
 pub struct Launch {
     /// A name or any other postfix expression.
     pub callee: Span,
+    /// With its parentheses.
+    pub extent: Span,
     /// With their parentheses.
     pub arguments: Span,
 }
@@ -19,7 +21,7 @@ impl Launch {
             && source.at(arguments.start) == "("
             && source.split(extent.inside(), ",").len() == 1;
         let callee = Span::new(postfix_start(source, keyword.checked_sub(1)?)?, keyword);
-        is_well_formed.then_some(Self { callee, arguments })
+        is_well_formed.then_some(Self { callee, extent, arguments })
     }
 }
 
