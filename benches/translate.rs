@@ -111,6 +111,7 @@ fn measure_here(preprocessed: &Path, flags: &[OsString]) -> Result<()> {
             None => "plain",
             Some(translation) => match translation.outcome {
                 Outcome::Unchanged => "unchanged",
+                Outcome::RawCuda(_) => "raw CUDA",
                 Outcome::Lowered(_) => "lowered",
                 Outcome::Failed { .. } => "errors",
             },

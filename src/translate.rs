@@ -5,7 +5,7 @@ use crate::diagnostics::{Code, Diagnostic};
 use crate::output::{self, Edit, LOWERED_MARK, Place, api};
 use crate::source::{Origins, Source, Span, encoding};
 use crate::syntax::{Outline, keywords};
-use crate::{Form, Options, ReadFile, backend, passes, sema, validate};
+use crate::{Form, Options, ReadFile, Target, backend, passes, sema, validate};
 
 /// Enough for the deepest tree that the parser accepts. Pages that are not touched cost nothing.
 const STACK_BYTES: usize = 512 << 20;
@@ -19,6 +19,9 @@ pub enum Outcome {
     /// The headers' macros are all that this file needs. Only `Form::Build` gives this.
     Unchanged,
     Lowered(Lowered),
+    /// The file has raw CUDA and nothing to translate. nvcc compiles this, with the macro
+    /// `TDP_USER_FILE` defined as the file's quoted path. Only `Form::Build` gives this.
+    RawCuda(Vec<u8>),
     /// There were errors. The host compiler can look for more in `host_code`, which is
     /// preprocessed C without the parts that the errors are about.
     Failed {
@@ -67,11 +70,24 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
         Err(diagnostics) => return Translation { diagnostics, outcome: Outcome::Failed { host_code: None } },
     };
     let outline = &Outline::new(source);
+    if options.target == Target::Cuda
+        && let Some(raw) = validate::raw_cuda(source, outline)
+    {
+        return match backend::raw_cuda_wrapper(source, outline).filter(|_| options.form == Form::Build) {
+            Some(wrapper) => {
+                Translation { diagnostics: Vec::new(), outcome: Outcome::RawCuda(encoding::encode(&wrapper)) }
+            }
+            None => Translation {
+                diagnostics: vec![origins.locate(raw)],
+                outcome: Outcome::Failed { host_code: None },
+            },
+        };
+    }
     let for_reader = (options.form != Form::Build).then_some(origins);
     let (mut program, mut findings) =
         sema::lift(&sema::Input { source, outline, origins: for_reader, target: options.target, vvl });
     let effects = Effects::new(&program);
-    findings.extend(validate::tokens(source, outline, options));
+    findings.extend(validate::tokens(source, outline));
     findings.extend(validate::program(source, outline, &program, &effects, options));
     let findings = in_order(findings);
     let failure = findings

@@ -7,6 +7,7 @@ mod listing;
 mod names;
 mod printer;
 
+pub use cuda::raw::wrapper as raw_cuda_wrapper;
 pub use host::add_common_edits;
 pub use listing::listing;
 pub use printer::describe_type;

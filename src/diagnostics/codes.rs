@@ -106,8 +106,8 @@ codes! {
     /// Device code needs something that a GPU lacks, such as `long double`, `_Complex`, a
     /// variable-length array on the stack, or inline assembly.
     NotOnDevice = "E0303",
-    /// A C file has raw CUDA, such as `__global__`, `<<<…>>>` or `threadIdx`. Move that to a .cu file,
-    /// which targetdp-cc hands to nvcc.
+    /// A C file has raw CUDA, such as `__global__`, `<<<…>>>` or `threadIdx`. nvcc compiles such a
+    /// file as it is, so it cannot also have a TLP, an ILP or a launch, and `--emit` has nothing to show.
     RawCuda = "E0304",
     /// Host code uses the value of a target variable. With CUDA the host has a separate copy, which
     /// kernels neither see nor change. Use `copyConstToTarget` and `copyConstFromTarget`.

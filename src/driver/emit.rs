@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::arguments::{Emit, Input, Role};
 use super::cleanup::Temporary;
-use super::compile::{CheckDepth, start_check, translate_and_report};
+use super::compile::{CheckDepth, Translated, start_check, translate_and_report};
 use super::context::Context;
 use super::files::{check_output, is_stream, write_output};
 use super::preprocess::{Source, translation_view};
@@ -20,7 +20,9 @@ pub fn lowered(context: &Context, input: &Input, source: Source) -> Result<()> {
     let wants_source = invocation.own.emit == Some(Emit::Source);
     let mut translated = None;
     if let Source::TargetDp(preprocessed) = &source {
-        translated = translate_and_report(context, input, preprocessed)?;
+        if let Translated::Lowered(lowered) = translate_and_report(context, input, preprocessed)? {
+            translated = Some(lowered);
+        }
         let is_checkable = translated.as_ref().is_none_or(|lowered| lowered.original_is_checkable);
         if is_checkable && !preprocessed.lacks_cuda_header {
             start_check(context, input, preprocessed, CheckDepth::Syntax)?.succeed()?;

@@ -9,7 +9,7 @@ mod scratch;
 mod structure;
 
 pub use device::DeviceCode;
-pub use placement::{is_keyword, vvl};
+pub use placement::{is_keyword, raw_cuda, vvl};
 
 use crate::analysis::Effects;
 use crate::diagnostics::Diagnostic;
@@ -26,13 +26,10 @@ pub fn directives(source: &Source, origins: &Origins) -> Vec<Diagnostic> {
 }
 
 /// The checks that look at tokens, since they cover host code too.
-pub fn tokens(source: &Source, outline: &Outline, options: &Options) -> Findings {
+pub fn tokens(source: &Source, outline: &Outline) -> Findings {
     let mut findings = Vec::new();
     placement::check(source, outline, &mut findings);
     launches::check(source, outline, &mut findings);
-    if options.target == Target::Cuda {
-        placement::raw_cuda(source, outline, &mut findings);
-    }
     findings
 }
 

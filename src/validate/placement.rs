@@ -154,7 +154,7 @@ fn local_mark_problem(source: &Source, outline: &Outline, token: usize, body: Sp
 }
 
 /// Only the first is reported, since such a file is full of them.
-pub fn raw_cuda(source: &Source, outline: &Outline, findings: &mut Findings) {
+pub fn raw_cuda(source: &Source, outline: &Outline) -> Option<Diagnostic<Span>> {
     let is_raw = |&token: &usize| match source.at(token) {
         word @ ("__global__" | "__device__" | "__shared__" | "__constant__" | "__syncthreads") => {
             !outline.is_typedef(word, token)
@@ -167,13 +167,12 @@ pub fn raw_cuda(source: &Source, outline: &Outline, findings: &mut Findings) {
         "<<" => source.at(token + 1) == "<",
         _ => false,
     };
-    if let Some(token) =
-        (0..source.tokens.len()).filter(is_raw).find(|&token| !source.is_in_system_header(token))
-    {
-        let word = if source.at(token) == "<<" { "<<<" } else { source.at(token) };
-        let error =
-            Diagnostic::new(Code::RawCuda, format!("`{word}` is raw CUDA, which cannot be mixed into C"))
-                .at(Span::token(token));
-        findings.push(error.help("write it with targetDP's keywords, or move it to a .cu file"));
-    }
+    let token = (0..source.tokens.len()).filter(is_raw).find(|&token| !source.is_in_system_header(token))?;
+    let word = if source.at(token) == "<<" { "<<<" } else { source.at(token) };
+    let error = Diagnostic::new(Code::RawCuda, format!("`{word}` is raw CUDA, which cannot be translated"));
+    Some(
+        error
+            .at(Span::token(token))
+            .help("move it to a file with no TLP, ILP or launch, which nvcc then compiles as it is"),
+    )
 }

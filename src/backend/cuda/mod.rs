@@ -8,6 +8,7 @@ mod entries;
 mod frames;
 mod host_half;
 mod lanes;
+pub mod raw;
 mod reserved;
 mod rows;
 mod stubs;

@@ -7,7 +7,7 @@ mod translation;
 use std::path::Path;
 
 pub use check::{CheckDepth, start_check};
-pub use translation::translate_and_report;
+pub use translation::{Translated, translate_and_report};
 
 use super::arguments::{Input, Role, Stage};
 use super::cleanup::Temporary;
@@ -54,17 +54,24 @@ fn compile_targetdp(
     if let (Some(file), Some(rule)) = (dependencies::file(invocation, input), &preprocessed.dependencies) {
         dependencies::write(context, &file, rule)?;
     }
-    let Some(lowered) = translate_and_report(context, input, preprocessed)? else {
-        return context
-            .host_command_with_headers()?
-            .args(&preprocessed.forced_includes)
-            .args(marker::defines(invocation.target(), input))
-            .args(context.compile_flags())
-            .args(invocation.words(&[Role::FinalCompile]))
-            .args(without_lto(context))
-            .args(stage_flags(context, output))
-            .args(input.words())
-            .run();
+    let lowered = match translate_and_report(context, input, preprocessed)? {
+        Translated::Lowered(lowered) => lowered,
+        Translated::RawCuda(wrapper) if matches!(invocation.stage(), Stage::Object | Stage::Link) => {
+            return cuda::compile_wrapped_file(context, input, &wrapper, output);
+        }
+        Translated::RawCuda(_) => return Err(cuda::only_objects(input).into()),
+        Translated::Unchanged => {
+            return context
+                .host_command_with_headers()?
+                .args(&preprocessed.forced_includes)
+                .args(marker::defines(invocation.target(), input))
+                .args(context.compile_flags())
+                .args(invocation.words(&[Role::FinalCompile]))
+                .args(without_lto(context))
+                .args(stage_flags(context, output))
+                .args(input.words())
+                .run();
+        }
     };
     if invocation.stage() == Stage::CheckSyntax {
         return match lowered.original_is_checkable {

@@ -7,20 +7,28 @@ use crate::driver::preprocess::Preprocessed;
 use crate::driver::report::{Failure, Result, catch_panic};
 use crate::{Lowered, Outcome, translate};
 
-/// Gives nothing for a file that compiles as it is.
+pub enum Translated {
+    /// The host compiler takes the file as it is.
+    Unchanged,
+    Lowered(Lowered),
+    /// See `Outcome::RawCuda`.
+    RawCuda(Vec<u8>),
+}
+
 pub fn translate_and_report(
     context: &Context,
     input: &Input,
     preprocessed: &Preprocessed,
-) -> Result<Option<Lowered>> {
+) -> Result<Translated> {
     let options = context.invocation.translation_options();
     let translation = catch_panic(&format!("the translation of `{}`", input.path.display()), || {
         Ok(translate(&preprocessed.text, &options, &context.reader()))
     })?;
     let shown = context.show(translation.diagnostics);
     match translation.outcome {
-        Outcome::Unchanged => shown.map(|()| None),
-        Outcome::Lowered(lowered) => shown.map(|()| Some(lowered)),
+        Outcome::Unchanged => shown.map(|()| Translated::Unchanged),
+        Outcome::Lowered(lowered) => shown.map(|()| Translated::Lowered(lowered)),
+        Outcome::RawCuda(wrapper) => shown.map(|()| Translated::RawCuda(wrapper)),
         Outcome::Failed { host_code } => {
             if let Some(host_code) = host_code.filter(|_| !preprocessed.lacks_cuda_header) {
                 lowered::check_host_code(context, input, preprocessed, &host_code)?;

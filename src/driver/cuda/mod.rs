@@ -29,10 +29,7 @@ pub fn compile_and_join(
     output: &Path,
 ) -> Result<Vec<u8>> {
     let folder = Temporary::folder()?;
-    // nvcc puts this name into symbols and into shell commands.
-    let stem =
-        input.renamed("").to_string_lossy().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-    let file = folder.write(format!("{stem}.cu"), code)?;
+    let file = folder.write(device_file_name(input), code)?;
     let (device_object, whole) = (folder.path().join("device.o"), folder.path().join("whole.o"));
     let command = device_command(context, input, contracts, &folder)?.arg("-w");
     let nvcc =
@@ -68,19 +65,42 @@ pub fn compile_and_join(
 
 /// Compiles a `.cu` input, such as `--emit` writes.
 pub fn compile_users_file(context: &Context, input: &Input, output: &Path) -> Result<()> {
-    let invocation = &context.invocation;
+    compile_with_users_flags(context, input, &input.path, &Temporary::folder()?, output)
+}
+
+/// Compiles a C file that has raw CUDA, through a wrapper that includes it.
+pub fn compile_wrapped_file(context: &Context, input: &Input, wrapper: &[u8], output: &Path) -> Result<()> {
     let folder = Temporary::folder()?;
+    let path = std::path::absolute(&input.path).map_err(|error| unreadable(&input.path, &error))?;
+    let text = [b"#define TDP_USER_FILE \"", path.as_os_str().as_encoded_bytes(), b"\"\n", wrapper].concat();
+    let file = folder.write(device_file_name(input), &text)?;
+    compile_with_users_flags(context, input, &file, &folder, output)
+}
+
+/// nvcc puts this name into symbols and into shell commands.
+fn device_file_name(input: &Input) -> String {
+    input.renamed("").to_string_lossy().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_") + ".cu"
+}
+
+fn compile_with_users_flags(
+    context: &Context,
+    input: &Input,
+    file: &Path,
+    folder: &Temporary,
+    output: &Path,
+) -> Result<()> {
+    let invocation = &context.invocation;
     let contracts = invocation.allows_contraction(context.compiler.is_clang()?);
     let flags = invocation.named(&["-D", "-U", "-I", "-isystem", "-include"]);
     let partial = Temporary::output(output);
-    device_command(context, input, contracts, &folder)?
+    device_command(context, input, contracts, folder)?
         .args(marker::defines(Target::Cuda, input))
         .args(invocation.vvl_to_define().map(|vvl| format!("-DVVL={vvl}")))
         .args(flags.flat_map(|flag| [flag.name.as_ref(), flag.value.as_os_str()]))
         .args_if(invocation.hides_warnings(), ["-w"])
         .args(&invocation.own.nvcc_flags)
         .args(["-x", "cu"])
-        .arg(&input.path)
+        .arg(file)
         .option("-o", output)
         .run()?;
     partial.keep();
