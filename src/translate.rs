@@ -103,7 +103,7 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
     let input = backend::Input { source, outline, options };
     let is_checkable = !clashes_with_api(source, outline);
     if options.form == Form::Ir {
-        passes::mark_independent_lanes(&mut program, &effects);
+        passes::mark_independent_lanes(&mut program, &effects, options.has_strict_aliasing());
         passes::outline_kernels(&mut program, &effects);
         passes::drop_unused_variables(&mut program);
         return Translation {

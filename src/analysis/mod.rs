@@ -5,6 +5,7 @@ mod effects;
 mod entry_parts;
 pub mod lanes;
 pub mod loops;
+pub mod ordering;
 mod pointers;
 pub mod separation;
 mod uniform;

@@ -176,6 +176,11 @@ impl Pointers {
             {
                 self.held_by(Object::Shared)
             }
+            ExprKind::Call(callee, _)
+                if callee.as_function().is_some_and(|id| program.functions[id].name.ends_with("alloca")) =>
+            {
+                [Object::Temporary].into()
+            }
             ExprKind::Intrinsic(Intrinsic::Rebase, _) | ExprKind::Call(..) | ExprKind::Verbatim(_) => {
                 let mut reached = self.reachable(self.targets_of_children(program, Node::Expr(value)));
                 reached.insert(Object::Shared);

@@ -6,11 +6,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Access, Effects, Memory, Object, lanes};
+use crate::analysis::{Access, Effects, Memory, Object, lanes, ordering};
 use crate::ir::{Ilp, Node, NodeMut, Program, StmtKind, VariableId};
 use crate::source::Span;
 
-pub fn mark_independent_lanes(program: &mut Program, effects: &Effects) {
+pub fn mark_independent_lanes(program: &mut Program, effects: &Effects, has_strict_aliasing: bool) {
     for function in super::defined_functions(program) {
         let memory = effects.memory(program, function);
         let mut independent: FxHashSet<Span> = FxHashSet::default();
@@ -20,6 +20,13 @@ pub fn mark_independent_lanes(program: &mut Program, effects: &Effects) {
                     && let StmtKind::Ilp(ilp) = &statement.kind
                     && statement.pragmas.is_empty()
                     && is_independent(program, effects, memory, ilp)
+                    && ordering::survives_simd(
+                        program,
+                        memory,
+                        std::slice::from_ref(&ilp.body),
+                        ilp.lane.variable,
+                        has_strict_aliasing,
+                    )
                 {
                     independent.insert(statement.span);
                 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::analysis::{Effects, EntryParts, Memory, Object};
 use crate::ir::{
-    Definition, Expr, ExprKind, FunctionId, Intrinsic, Kernel, Node, NodeMut, Piece, Program, Stmt, StmtKind,
-    Tlp, Type, VariableId, constant, layout,
+    BinaryOp, Definition, Expr, ExprKind, FunctionId, Intrinsic, Kernel, Node, NodeMut, Piece, Program, Stmt,
+    StmtKind, Tlp, Type, VariableId, constant, layout,
 };
 use crate::source::Span;
 
@@ -54,8 +54,12 @@ enum Capture {
     Address,
     /// The chunk declares its own, and copies the original into it.
     Copy,
-    /// A pointer that may point into these copied variables.
-    Rebased(Vec<VariableId>),
+    /// A pointer that may point into these copied variables. If it can point at no other variable,
+    /// an address just past the end cannot be mistaken for a neighbour's, and moves too.
+    Rebased {
+        targets: Vec<VariableId>,
+        has_one_target: bool,
+    },
 }
 
 /// The captures of each TLP, in the order of the text.
@@ -107,7 +111,10 @@ fn captures(
             let is_by_value = !variable.ty.is_aggregate() && variable.attributes.alignment.is_none();
             let capture = match written_targets(id) {
                 _ if pointed_at.contains(&id) => Capture::Copy,
-                targets if !targets.is_empty() => Capture::Rebased(targets),
+                targets if !targets.is_empty() => {
+                    let has_one_target = memory.held_by(id).filter(|target| !target.is_shared()).count() == 1;
+                    Capture::Rebased { targets, has_one_target }
+                }
                 _ if !has_value.contains(&id) && !variable.attributes.has_cleanup => Capture::Fresh,
                 _ if is_by_value || (is_small_struct(program, &variable.ty) && !written.contains(&id)) => {
                     Capture::Value
@@ -122,7 +129,7 @@ fn captures(
     captures.sort_by_key(|(id, capture)| {
         let mut names_length = false;
         program.variables[*id].ty.for_each_mention(program, &mut |_| names_length = true);
-        (matches!(capture, Capture::Rebased(_)), names_length)
+        (matches!(capture, Capture::Rebased { .. }), names_length)
     });
     captures
 }
@@ -174,18 +181,16 @@ fn outline(
                 originals.push((*id, original));
                 (original, address_of(variable))
             }
-            Capture::Rebased(targets) => {
+            Capture::Rebased { targets, has_one_target } => {
                 let before =
                     program.add_variable(&format!("{own_name}_before"), variable.ty.unqualified(), span);
                 let into = originals.iter().filter(|(copy, _)| targets.contains(copy));
                 let moved = into.fold(program.variable(before, span), |pointer, &(copy, original)| {
                     let copy = program.variable(copy, span);
-                    let operands = vec![
-                        pointer,
-                        program.variable(original, span),
-                        address_of(copy.clone()),
-                        size_of(program, &copy),
-                    ];
+                    let size = size_of(program, &copy);
+                    let one = Expr::integer(1, size.ty.clone(), span);
+                    let reach = if *has_one_target { size.binary(BinaryOp::Add, one) } else { size };
+                    let operands = vec![pointer, program.variable(original, span), address_of(copy), reach];
                     Expr::new(
                         ExprKind::Intrinsic(Intrinsic::Rebase, operands),
                         Type::void().pointer_to(),

@@ -87,7 +87,7 @@ impl Helpers {
         if let Some(helper) = self.all.get(&id) {
             return self.lower_inline(backend, program, helper.inline);
         }
-        let is_masked = backend.masks_lanes && !program.functions[id].marks.entry;
+        let is_masked = backend.has_lane_count && !program.functions[id].marks.entry;
         program.edit(id, |program, definition| {
             if !is_masked {
                 return backend.lower_loops(program, &mut definition.body, &program.vvl(definition.braces));
@@ -103,7 +103,7 @@ impl Helpers {
         let Some(mut definition) = program.functions[id].definition.take() else { return };
         let span = Span::token(definition.braces.start);
         let lanes: Option<VariableId> = backend
-            .masks_lanes
+            .has_lane_count
             .then(|| program.add_variable("lanes", program.machine.int().constant(), span));
         let count = lanes.map_or(program.vvl(span), |lanes| program.variable(lanes, span));
         let mut needs_lanes = has_own_lanes(&definition.body);
@@ -195,8 +195,11 @@ impl Helpers {
         parts.push(printer.finish());
 
         let forward = |arguments: Vec<String>, name: &str, lanes: Option<&str>| {
-            let arguments: Vec<&str> =
-                arguments.iter().map(String::as_str).chain(lanes.filter(|_| backend.masks_lanes)).collect();
+            let arguments: Vec<&str> = arguments
+                .iter()
+                .map(String::as_str)
+                .chain(lanes.filter(|_| backend.has_lane_count))
+                .collect();
             format!(
                 "{}{name}({});",
                 if function.signature().result.is_void() { "" } else { "return " },
@@ -214,7 +217,7 @@ impl Helpers {
         }
 
         let flatten = backend.flatten(site.function, site.program);
-        let last_chunk = backend.masks_lanes.then_some((
+        let last_chunk = backend.has_lane_count.then_some((
             "TDP_FOR_LAST_CHUNK ".to_owned(),
             "tdp_skipped_lanes",
             &helper.last_chunk,

@@ -2,7 +2,7 @@
 
 use super::helpers::Helpers;
 use super::{Backend, Variant, name_of, print_choice};
-use crate::analysis::loops;
+use crate::analysis::{loops, ordering};
 use crate::backend::host::Site;
 use crate::backend::names::Names;
 use crate::backend::printer::Printer;
@@ -27,6 +27,8 @@ pub struct Runner {
     argument_count: usize,
     least_shared_extent: u64,
     flatten: &'static str,
+    /// Whether the C compiler may be told to vectorise across chunks.
+    is_simd: bool,
     span: Span,
 }
 
@@ -85,6 +87,7 @@ impl Runner {
             extent_type: kernel.extent_type(&program.machine),
             argument_count: kernel.arguments.len(),
             least_shared_extent: work.map_or(0, |work| LEAST_SHARED_WORK / work).max(two_chunks),
+            is_simd: backend.input.options.optimise && allows_simd(backend, program, kernel),
             flatten: backend.flatten(kernel.chunk, program),
             span: Span::token(span.start),
         }
@@ -113,6 +116,18 @@ impl Runner {
     }
 }
 
+fn allows_simd(backend: &Backend, program: &Program, kernel: &Kernel) -> bool {
+    let Some(chunk) = &program.functions[kernel.chunk].definition else { return false };
+    let (traits, memory) =
+        (backend.effects.of_function(kernel.chunk), backend.effects.memory(program, kernel.chunk));
+    let (index, has_strict_aliasing) =
+        (chunk.parameters[kernel.arguments.len()], backend.input.options.has_strict_aliasing());
+    // Compilers do not give each round its own copy of an inlined function's arrays.
+    traits.is_transparent()
+        && !traits.has_private_memory
+        && ordering::survives_simd(program, memory, &chunk.body, index, has_strict_aliasing)
+}
+
 /// The pieces that a runner's functions are written from.
 struct Text<'a> {
     runner: &'a Runner,
@@ -134,7 +149,8 @@ impl<'a> Text<'a> {
         let chunk = &site.program.functions[runner.chunk];
         let variables = chunk.definition.as_ref().map_or(&[][..], |definition| &definition.parameters);
         let count = runner.argument_count;
-        let is_masked = backend.masks_lanes && backend.effects.of_function(runner.chunk).may_use_lanes();
+        let is_masked = backend.input.options.masks_lanes(site.program.vvl)
+            && backend.effects.of_function(runner.chunk).may_use_lanes();
         Self {
             runner,
             backend,
@@ -169,13 +185,7 @@ impl<'a> Text<'a> {
         ));
         printer.lines.line(&format!("const {index_type} tdp_end = ({index_type})tdp_share.end;"));
         printer.lines.line(&format!("{index_type} tdp_chunk;"));
-        // Compilers do not give each round its own copy of an inlined function's arrays.
-        let traits = self.backend.effects.of_function(self.runner.chunk);
-        if traits.is_transparent()
-            && !traits.has_private_memory
-            && !self.steps_by_vvl()
-            && self.backend.input.options.optimise
-        {
+        if self.runner.is_simd && !self.steps_by_vvl() {
             printer.lines.line("#pragma omp simd");
         }
         let call = self.chunk_call(if self.steps_by_vvl() { "tdp_chunk * VVL" } else { "tdp_chunk" }, "VVL");
@@ -206,7 +216,7 @@ impl<'a> Text<'a> {
         if self.is_masked {
             printer.lines.line("tdp_skipped_lanes = VVL - tdp_lanes;");
         }
-        printer.lines.line(&self.chunk_call("tdp_index", "tdp_lanes"));
+        printer.lines.line(&self.chunk_call("tdp_index", if self.is_masked { "tdp_lanes" } else { "VVL" }));
         if self.is_masked {
             printer.lines.line("tdp_skipped_lanes = 0;");
         }

@@ -41,13 +41,14 @@ struct Backend<'a> {
     input: Input<'a>,
     effects: Effects,
     variants: &'static [Variant],
-    masks_lanes: bool,
+    /// Whether a chunk can have fewer lanes than others. `--tail` decides that for this file's TLPs only.
+    has_lane_count: bool,
 }
 
 pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Generated {
     let rewritten = host::rewritten_functions(&program);
     // Lanes are analysed first, while an entry's pointers are still known to lead to target memory.
-    passes::mark_independent_lanes(&mut program, effects);
+    passes::mark_independent_lanes(&mut program, effects, input.options.has_strict_aliasing());
     passes::outline_kernels(&mut program, effects);
     passes::pass_constants(&mut program);
     passes::drop_unused_variables(&mut program);
@@ -59,12 +60,8 @@ pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Genera
         8.. => &[AVX512, AVX2, BASELINE],
         _ => &[AVX2, BASELINE],
     };
-    let backend = Backend {
-        input,
-        effects: Effects::new(&program),
-        variants,
-        masks_lanes: options.masks_lanes(program.vvl),
-    };
+    let backend =
+        Backend { input, effects: Effects::new(&program), variants, has_lane_count: program.vvl > 1 };
     let mut names = Names::beside(input.source, &program);
     let mut helpers = Helpers::new(&backend, &mut program, &mut names, &rewritten);
     let mut runners = FxHashMap::default();

@@ -130,9 +130,8 @@ fn lower(input: Input, program: &mut Program, device_code: &DeviceCode, entries:
         program.globals[id].initializer = initializer;
     }
     rows::flatten_declarations(program);
-    let is_masked = input.options.masks_lanes(program.vvl);
     let all: Vec<FunctionId> = functions.iter().copied().collect();
-    lanes::lower(program, &all, &versions.iter().copied().collect(), &pointed_at, is_masked);
+    lanes::lower(program, &all, &versions.iter().copied().collect(), &pointed_at);
 
     functions.retain(|id| !versions.contains(id));
     functions.sort_by_key(|&id| program.functions[id].span);
@@ -290,7 +289,7 @@ impl File<'_> {
     fn print(&self, print: impl FnOnce(&mut Printer)) -> String {
         let printer = Printer::new(self.program, self.names, Dialect::Cuda)
             .marking_lines(self.input.marks_lines().then_some(self.input.source));
-        let mut printer = printer.passing_lanes(self.input.options.masks_lanes(self.program.vvl));
+        let mut printer = printer.passing_lanes(self.program.vvl > 1);
         print(&mut printer);
         printer.finish()
     }

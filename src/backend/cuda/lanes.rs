@@ -11,10 +11,11 @@ pub fn lower(
     functions: &[FunctionId],
     kernels: &FxHashSet<FunctionId>,
     pointed_at: &FxHashSet<FunctionId>,
-    is_masked: bool,
 ) {
+    // Whatever `--tail` says: another file may be built with the other setting.
+    let is_passed = program.vvl > 1;
     let takers =
-        if is_masked { takers(program, functions, kernels, pointed_at) } else { FxHashSet::default() };
+        if is_passed { takers(program, functions, kernels, pointed_at) } else { FxHashSet::default() };
     for &id in functions {
         let span = program.functions[id].span;
         let int = program.machine.int().constant();
@@ -24,7 +25,7 @@ pub fn lower(
             NodeMut::rewrite_all(&mut definition.body, &mut |node| {
                 if let NodeMut::Expr(call) = node
                     && let ExprKind::Call(callee, arguments) = &mut call.kind
-                    && callee.as_function().map_or(is_masked, |callee| takers.contains(&callee))
+                    && callee.as_function().map_or(is_passed, |callee| takers.contains(&callee))
                 {
                     arguments.push(count.clone());
                 }

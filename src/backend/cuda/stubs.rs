@@ -94,10 +94,10 @@ impl GridLoop {
             _ => (sites.clone(), "tdp_item".into()),
         };
         let takes_lanes = variables.len() > self.argument_count + 1;
-        let lanes = if takes_lanes {
-            format!(", {sites} - {first} < {vvl} ? {sites} - {first} : {vvl}")
-        } else {
-            String::new()
+        let lanes = match (takes_lanes, is_masked) {
+            (true, true) => format!(", {sites} - {first} < {vvl} ? {sites} - {first} : {vvl}"),
+            (true, false) => format!(", {vvl}"),
+            (false, _) => String::new(),
         };
         printer.lines.line("#pragma unroll 1");
         printer.lines.open(&format!("for ({counter} tdp_item = tdp_thread_index(); tdp_item < {count}; tdp_item += tdp_thread_count())"));
