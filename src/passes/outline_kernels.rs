@@ -1,11 +1,12 @@
 //! Makes each TLP's body a function that runs one chunk, which is what makes variables private.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use crate::analysis::{Effects, EntryParts, Memory, Object};
 use crate::ir::{
-    BinaryOp, Definition, Expr, ExprKind, FunctionId, Intrinsic, Kernel, Node, NodeMut, Piece, Program, Stmt,
-    StmtKind, Tlp, Type, VariableId, constant, layout,
+    BinaryOp, Conversion, Definition, Expr, ExprKind, FunctionId, Intrinsic, Kernel, Length, Node, NodeMut,
+    Piece, Program, Stmt, StmtKind, Tlp, Type, TypeKind, UnaryOp, VariableId, constant, layout,
 };
 use crate::source::Span;
 
@@ -19,10 +20,18 @@ pub fn outline_kernels(program: &mut Program, effects: &Effects) {
 
 pub fn outline_kernels_of(program: &mut Program, effects: &Effects, entry: FunctionId) {
     let Some(definition) = &program.functions[entry].definition else { return };
-    let mut plans = plan(program, effects.memory(program, entry), definition).into_iter().enumerate();
+    let plans = plan(program, effects.memory(program, entry), definition);
+    let shared_targets = plans.iter().flatten().flat_map(|(_, capture)| match capture {
+        Capture::Rebased { targets, has_one_target: false } => targets.as_slice(),
+        _ => &[],
+    });
+    let padded: BTreeSet<VariableId> =
+        shared_targets.copied().filter(|&id| program.variables[id].ty.is_array()).collect();
+    let mut plans = plans.into_iter().enumerate();
     let count = plans.len();
     program.edit(entry, |program, definition| {
         let (item, braces) = (definition.item, definition.braces);
+        NodeMut::rewrite_all(&mut definition.body, &mut |node| keep_address_type(node, &padded));
         NodeMut::rewrite_all(&mut definition.body, &mut |node| {
             if let NodeMut::Stmt(statement) = node
                 && matches!(statement.kind, StmtKind::Tlp(_))
@@ -43,6 +52,30 @@ pub fn outline_kernels_of(program: &mut Program, effects: &Effects, entry: Funct
             }
         });
     });
+    padded.into_iter().for_each(|array| add_element(program, array));
+}
+
+/// `&array` must not show the padding.
+fn keep_address_type(node: NodeMut, padded: &BTreeSet<VariableId>) {
+    if let NodeMut::Expr(address) = node
+        && let ExprKind::Unary(UnaryOp::AddressOf, array) = &address.kind
+        && array.as_variable().is_some_and(|array| padded.contains(&array))
+    {
+        *address = address.clone().convert(Conversion::Cast, address.ty.clone());
+    }
+}
+
+fn add_element(program: &mut Program, array: VariableId) {
+    let ty = program.variables[array].ty.clone();
+    let one_more = |length: &Expr| Rc::new(length.clone().binary(BinaryOp::Add, program.int(1, length.span)));
+    let (element, length) = match &*ty.kind {
+        TypeKind::Array(element, Length::Constant(count, length)) => {
+            (element, Length::Constant(count.map(|count| count + 1), one_more(length)))
+        }
+        TypeKind::Array(element, Length::Variable(length)) => (element, Length::Variable(one_more(length))),
+        _ => return,
+    };
+    program.variables[array].ty = Type::new(TypeKind::Array(element.clone(), length));
 }
 
 /// How a chunk gets one of the entry's variables.
@@ -54,8 +87,8 @@ enum Capture {
     Address,
     /// The chunk declares its own, and copies the original into it.
     Copy,
-    /// A pointer that may point into these copied variables. If it can point at no other variable,
-    /// an address just past the end cannot be mistaken for a neighbour's, and moves too.
+    /// A pointer that may point into these copied variables, or just past their ends. Unless it has one
+    /// possible target, an end could be mistaken for a neighbour's start, so the arrays get padding.
     Rebased {
         targets: Vec<VariableId>,
         has_one_target: bool,
@@ -189,7 +222,11 @@ fn outline(
                     let copy = program.variable(copy, span);
                     let size = size_of(program, &copy);
                     let one = Expr::integer(1, size.ty.clone(), span);
-                    let reach = if *has_one_target { size.binary(BinaryOp::Add, one) } else { size };
+                    let reach = if *has_one_target || copy.ty.is_array() {
+                        size.binary(BinaryOp::Add, one)
+                    } else {
+                        size
+                    };
                     let operands = vec![pointer, program.variable(original, span), address_of(copy), reach];
                     Expr::new(
                         ExprKind::Intrinsic(Intrinsic::Rebase, operands),
@@ -237,7 +274,7 @@ fn replace_by_pointer(program: &mut Program, id: VariableId, body: &mut Stmt) ->
         if expression.decayed_operand().is_some_and(is_replaced) {
             *expression = value;
         } else if expression.as_variable() == Some(id) {
-            let whole = if variable.ty.is_array() { value.convert(crate::ir::Conversion::Cast, variable.ty.pointer_to()) } else { value };
+            let whole = if variable.ty.is_array() { value.convert(Conversion::Cast, variable.ty.pointer_to()) } else { value };
             *expression = whole.dereference();
         }
     });
