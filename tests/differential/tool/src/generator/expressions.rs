@@ -103,7 +103,7 @@ impl Generator {
                 52..80 => self.read_memory(scope),
                 80..85 => scope.site.clone(),
                 85..88 => scope.lane.clone(),
-                88 if scope.has_lanes => {
+                88..91 if scope.has_lanes && self.has_lane_counts => {
                     Some(Value::primary("targetLanes()", Type::Int, (1, MOST_LANES as i128)))
                 }
                 _ => Some(self.constant(scope)),

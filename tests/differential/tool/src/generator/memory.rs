@@ -83,6 +83,9 @@ impl Generator {
         {
             return Some(array.own_element(scope, &self.subscript(scope, FIELDS), site));
         }
+        if scope.level == Level::Chunk && !self.has_reads_outside_ilps {
+            return None;
+        }
         let field = match first_free {
             0 => self.subscript(scope, FIELDS),
             FIELDS => return None,

@@ -69,8 +69,12 @@ struct Generator {
     random: Random,
     allowed: Vec<Hazard>,
     used: BTreeSet<Hazard>,
-    /// Optimisers give up on calls that they cannot see into, so most kernels have none.
+    /// These four are harmless, but a cautious optimiser gives up on them, which would hide what it makes
+    /// of a hazard. So most kernels go without.
     has_opaque_calls: bool,
+    has_lane_counts: bool,
+    has_reads_outside_ilps: bool,
+    has_flat_lanes_of_rows: bool,
     /// The percentage of variables that are not doubles.
     type_mixture: usize,
     /// How many more statements may hold others.
@@ -90,7 +94,10 @@ pub fn generate(seed: u64) -> Kernel {
             seed,
             allowed: allowed.clone(),
             used: BTreeSet::new(),
-            has_opaque_calls: random.percent(25),
+            has_opaque_calls: random.percent(20),
+            has_lane_counts: random.percent(15),
+            has_reads_outside_ilps: random.percent(20),
+            has_flat_lanes_of_rows: random.percent(20),
             type_mixture: random.pick(&[10, 40, 80]),
             budget: random.between(3, 12),
             names: 0,

@@ -93,7 +93,7 @@ impl Generator {
                 (5, Layout::RowsOfLanes),
                 (5, Layout::FlatRowsOfLanes),
                 (3, Layout::LanesOfRows),
-                (2, Layout::FlatLanesOfRows),
+                (if self.has_flat_lanes_of_rows { 8 } else { 0 }, Layout::FlatLanesOfRows),
                 (1, Layout::LanesOfStructs),
                 (1, Layout::StructOfLanes),
                 (if self.allowed.contains(&Hazard::SharedScratch) { 15 } else { 2 }, Layout::NoLanes),
@@ -166,10 +166,10 @@ impl Generator {
     fn scratch_element(&mut self, scope: &Scope, scratch: &Scratch, hazard: Hazard) -> Option<Value> {
         let row = self.subscript(scope, scratch.rows);
         let Some(v) = scope.lane.as_ref().filter(|_| scratch.layout != Layout::NoLanes) else {
-            let last = if scratch.is_full { "VVL - 1" } else { "targetLanes() - 1" };
+            let last = self.lane_count(scratch).map_or("0".into(), |count| format!("{count} - 1"));
             let is_free = scratch.layout == Layout::NoLanes || scope.level != Level::Chunk;
             return (is_free || self.dares(hazard))
-                .then(|| scratch.element(&row, self.random.pick(&["0", last])));
+                .then(|| scratch.element(&row, self.random.pick(&["0", &last])));
         };
         if scratch.is_target_memory() || !self.dares(hazard) {
             return Some(scratch.element(&row, &v.text));
@@ -182,15 +182,19 @@ impl Generator {
             };
             return Some(Value::stored(format!("{}[{index}]", scratch.name), scratch.ty));
         }
-        let count = if scratch.is_full { "VVL" } else { "targetLanes()" };
-        let other = match self.random.below(6) {
-            0 => "0".into(),
-            1 => format!("{v} / 2"),
-            2 | 3 => format!("{v} > 0 ? {v} - 1 : 0"),
-            4 => format!("({v} + 1) % {count}"),
-            _ => format!("{count} - 1 - {v}"),
+        let other = match (self.random.below(6), self.lane_count(scratch)) {
+            (0 | 1, Some(count)) => format!("({v} + 1) % {count}"),
+            (2, Some(count)) => format!("{count} - 1 - {v}"),
+            (0 | 3, _) => format!("{v} / 2"),
+            (4, _) => "0".into(),
+            _ => format!("{v} > 0 ? {v} - 1 : 0"),
         };
         Some(scratch.element(&row, &other))
+    }
+
+    /// How many lanes of the array are set, if the kernel may ask.
+    fn lane_count(&self, scratch: &Scratch) -> Option<&'static str> {
+        if scratch.is_full { Some("VVL") } else { self.has_lane_counts.then_some("targetLanes()") }
     }
 
     /// A pointer to one element for each lane, and how it may be used under `name`.
