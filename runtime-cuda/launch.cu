@@ -83,6 +83,13 @@ void tdp_launch_grid(tdp_kernel *kernel, void **arguments, double extent, int si
   launch(&call, kernel->kernel, (unsigned)blocks, block_size, arguments);
 }
 
+void *tdp_kernel_address(const volatile void *pointer) {
+  const tdp_call call = current_launch("__targetLaunch__");
+  tdp_block block;
+  const bool is_variable = tdp_find_block((const void *)pointer, &block) && block.kind == TDP_VARIABLE;
+  return is_variable ? tdp_copy_range(&call, (const void *)pointer, 1) : (void *)pointer;
+}
+
 int tdp_are_separate(const void *const *pointers, int count) {
   for (int later = 0; later < count; later++) {
     tdp_block block;

@@ -19,6 +19,9 @@ void tdp_launch_grid(tdp_kernel *, void **arguments, double extent, int sites_fo
 /* For an extent that only the device knows. The user's launch then sizes the grid. */
 #define TDP_EXTENT_OF_LAUNCH (-1e300)
 
+/* An argument that points into a target variable has the host's address for it. This gives the device's. */
+void *tdp_kernel_address(const volatile void *pointer);
+
 /* Whether no two of the pointers lead into the same allocation. */
 int tdp_are_separate(const void *const *pointers, int count);
 

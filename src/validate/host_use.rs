@@ -6,7 +6,7 @@ use super::{DeviceCode, Findings};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{Program, Symbol};
 use crate::source::{Source, Span};
-use crate::syntax::{Declared, DeclaredKind, Outline, keywords};
+use crate::syntax::{Declared, DeclaredKind, Item, Launch, Outline, keywords};
 
 pub fn check(
     source: &Source,
@@ -26,6 +26,7 @@ pub fn check(
         if marks.entry || marks.target || on_device.contains(&name) {
             continue;
         }
+        function_arguments(source, outline, item, body, findings);
         let mut reported = FxHashSet::default();
         for token in body
             .indices()
@@ -49,6 +50,28 @@ pub fn check(
                     Diagnostic::new(Code::TargetVariableOnHost, message).at(Span::token(token)).help(help),
                 );
             }
+        }
+    }
+}
+
+/// The host knows only the address of its own copy of a function.
+fn function_arguments(source: &Source, outline: &Outline, item: &Item, body: Span, findings: &mut Findings) {
+    let launches = body
+        .indices()
+        .filter(|&token| keywords::is_launch(source.at(token)))
+        .filter_map(|token| Launch::at(source, token));
+    for argument in launches.flat_map(|launch| source.split(launch.arguments.inside(), ",")) {
+        let token = argument.start + usize::from(source.at(argument.start) == "&");
+        let name = source.at(token);
+        let is_function =
+            outline.declarations(name).any(|(_, declared)| declared.kind == DeclaredKind::Function);
+        if token + 1 == argument.end && is_function && !outline.may_be_local(source, item, token) {
+            let message =
+                format!("this gives the kernel the host's address of `{name}`, which a GPU cannot call");
+            let help = format!(
+                "initialise a `__target__` pointer with `{name}`, and read it with `copyConstFromTarget`"
+            );
+            findings.push(Diagnostic::new(Code::HostFunctionOnDevice, message).at(argument).help(help));
         }
     }
 }

@@ -140,8 +140,17 @@ impl Stub<'_> {
         let heading =
             printer.declaration(&user.signature().result, &format!("{}({list})", name(&user.name, unit)));
         printer.lines.open(&format!("extern \"C\" {heading}"));
-        let mut addresses: Vec<String> =
-            printer.variable_names(own).into_iter().map(|name| format!("(void *)&{name}")).collect();
+        let mut addresses = Vec::new();
+        for (&parameter, name) in own.iter().zip(printer.variable_names(own)) {
+            if program.variables[parameter].ty.pointee().is_some_and(|pointee| pointee.signature().is_none())
+            {
+                let translated = format!("tdp_pointer{}", addresses.len() + 1);
+                printer.lines.line(&format!("void *{translated} = tdp_kernel_address({name});"));
+                addresses.push(format!("&{translated}"));
+            } else {
+                addresses.push(format!("(void *)&{name}"));
+            }
+        }
         for number in 1..=entry.divisors.len() {
             printer.lines.line(&format!(
                 "tdp_divisor tdp_prepared{number} = tdp_prepare_divisor(tdp_divisor{number});"
