@@ -8,6 +8,7 @@ mod entries;
 mod frames;
 mod host_half;
 mod lanes;
+mod lowering;
 pub mod raw;
 mod reserved;
 mod rows;

@@ -15,22 +15,8 @@ pub fn words() -> impl Iterator<Item = &'static str> {
     WORDS.split_whitespace()
 }
 
-/// Whether one of those headers might define the name as a macro. It is cheap to `#undef` them all.
+/// Whether one of those headers might define the name as a macro, as they do `EOF` and `M_PIf`.
 pub fn may_be_macro(name: &str) -> bool {
-    let is_ours = name.starts_with("TDP_") || name.starts_with("__");
-    name.len() > 2
-        && !is_ours
-        && (name.starts_with("M_") || !name.contains(char::is_lowercase))
-        && [
-            "M_", "FP_", "E", "HUGE", "NAN", "INF", "NULL", "BUF", "SEEK_", "CLOCK", "TIME", "RAND_", "MB_",
-            "FILE", "FOPEN", "TMP_", "MATH_", "MAX", "SNAN", "W", "FD_", "NFD", "ADJ_", "MOD_", "STA_", "CU",
-        ]
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
-        || name.ends_with("_MAX")
-        || name.ends_with("_MIN")
-        || name.ends_with("_ENDIAN")
-        || name.ends_with("_BIT")
-        || name.ends_with("_WIDTH")
-        || name == "BYTE_ORDER"
+    let is_ours = name == "VVL" || name.starts_with("TDP_") || name.starts_with("__");
+    name.len() > 2 && !is_ours && (name.starts_with("M_") || !name.contains(char::is_lowercase))
 }

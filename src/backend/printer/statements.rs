@@ -158,7 +158,7 @@ impl Printer<'_> {
         });
     }
 
-    fn if_statement<'s>(&mut self, condition: &Expr, then: &Stmt, mut otherwise: Option<&'s Stmt>) {
+    fn if_statement(&mut self, condition: &Expr, then: &Stmt, mut otherwise: Option<&Stmt>) {
         match otherwise {
             None => {
                 let heading = format!("if ({})", self.condition(condition));
