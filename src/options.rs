@@ -9,6 +9,7 @@ pub enum Target {
     #[default]
     Cpu,
     /// An NVIDIA GPU
+    #[value(alias = "gpu")]
     Cuda,
 }
 
@@ -54,6 +55,13 @@ impl Options {
     /// Whether a last chunk can have fewer lanes than the others.
     pub(crate) fn masks_lanes(&self, vvl: u32) -> bool {
         self.tail == Tail::Masked && vvl > 1
+    }
+
+    pub(crate) fn wraps_signed_integers(&self) -> bool {
+        let mut flags = self.semantic_flags.iter().rev().map(String::as_str);
+        flags
+            .find(|flag| flag.contains("wrapv") || flag.contains("strict-overflow"))
+            .is_some_and(|flag| matches!(flag, "-fwrapv" | "-fno-strict-overflow"))
     }
 
     /// Whether accesses through different types may be taken to be to different objects.

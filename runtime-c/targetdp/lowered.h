@@ -32,11 +32,13 @@ void tdp_register_variable(const char *name, const volatile void *host, __SIZE_T
 #define TDP_LAUNCH(entry, ...) ((void)(__VA_ARGS__), entry)
 #endif
 
-/* Moves a pointer that points into `original` to the same place in `copy`. */
-#define TDP_REBASE(pointer, original, copy, size) tdp_rebase((void *)(pointer), original, (void *)(copy), size)
-static __inline__ void *tdp_rebase(void *tdp_at, const void *tdp_from, void *tdp_to, __SIZE_TYPE__ tdp_bytes) {
-  const __UINTPTR_TYPE__ tdp_offset = (__UINTPTR_TYPE__)tdp_at - (__UINTPTR_TYPE__)tdp_from;
-  return tdp_offset < tdp_bytes ? (char *)tdp_to + tdp_offset : tdp_at;
+/* If the pointer at that address leads into the original, this moves it to the same place in the copy. */
+static __inline__ void tdp_rebase(void *tdp_pointer, const void *tdp_original, void *tdp_copy, __SIZE_TYPE__ tdp_bytes) {
+  char *tdp_value;
+  __builtin_memcpy(&tdp_value, tdp_pointer, sizeof tdp_value);
+  if ((__SIZE_TYPE__)tdp_value - (__SIZE_TYPE__)tdp_original >= tdp_bytes) return;
+  tdp_value = (char *)tdp_copy + ((__SIZE_TYPE__)tdp_value - (__SIZE_TYPE__)tdp_original);
+  __builtin_memcpy(tdp_pointer, &tdp_value, sizeof tdp_value);
 }
 
 #define TDP_ALWAYS_INLINE static __inline__ __attribute__((__always_inline__))

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#define TDP_DEVICE static __device__ __forceinline__
+#define TDP_DEVICE __attribute__((unused)) static __device__ __forceinline__
 
 TDP_DEVICE unsigned tdp_thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 TDP_DEVICE unsigned tdp_thread_count() { return gridDim.x * blockDim.x; }
@@ -59,11 +59,13 @@ template <class T> TDP_DEVICE T tdp_quotient(T n, tdp_divisor by) {
 
 template <class T> TDP_DEVICE T tdp_remainder(T n, tdp_divisor by) { return n - tdp_quotient(n, by) * (T)by.value; }
 
-/* Moves a pointer that points into `original` to the same place in `copy`. */
-#define TDP_REBASE(pointer, original, copy, size) tdp_rebase((void *)(pointer), original, (void *)(copy), size)
-TDP_DEVICE void *tdp_rebase(void *pointer, const void *original, void *copy, size_t size) {
-  const size_t offset = (size_t)pointer - (size_t)original;
-  return offset < size ? (char *)copy + offset : pointer;
+/* If the pointer at that address leads into the original, this moves it to the same place in the copy. */
+TDP_DEVICE void tdp_rebase(void *pointer, const void *original, void *copy, size_t bytes) {
+  char *value;
+  memcpy(&value, pointer, sizeof value);
+  if ((size_t)value - (size_t)original >= bytes) return;
+  value = (char *)copy + ((size_t)value - (size_t)original);
+  memcpy(pointer, &value, sizeof value);
 }
 
 /* GNU C steps a void pointer by bytes. */

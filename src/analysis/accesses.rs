@@ -79,6 +79,16 @@ impl Memory<'_> {
         collector.found
     }
 
+    /// The objects that pointers lead to from a variable, in any number of steps.
+    pub fn reachable_from(self, variable: VariableId) -> impl Iterator<Item = Object> {
+        self.pointers.reachable(self.pointers.held_by(Object::Variable(variable))).into_iter()
+    }
+
+    /// Whether the object's address may have been stored outside the function's own variables.
+    pub fn has_escaped(self, object: Object) -> bool {
+        self.pointers.stored_outside.contains(&object)
+    }
+
     /// The objects that pointers stored in a variable may point at.
     pub fn held_by(self, variable: VariableId) -> impl Iterator<Item = Object> {
         self.pointers.held_by(Object::Variable(variable)).into_iter()
@@ -317,6 +327,7 @@ impl<'a> Collector<'_, 'a> {
             }
             return;
         };
+        arguments.iter().skip(definition.parameters.len()).for_each(|extra| self.unseen_use(extra));
         let was_in_ilp = self.is_in_ilp;
         let argument_for =
             |parameter| arguments.get(definition.parameters.iter().position(|&own| own == parameter)?);

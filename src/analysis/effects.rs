@@ -61,6 +61,7 @@ pub(super) struct Summary {
 pub struct Effects {
     pointers: FxHashMap<FunctionId, Pointers>,
     summaries: FxHashMap<FunctionId, Summary>,
+    started: FxHashSet<FunctionId>,
     /// At least one function of each cycle of calls.
     recursive: FxHashSet<FunctionId>,
 }
@@ -99,8 +100,7 @@ impl Effects {
             traits.size = traits.size.saturating_add(1);
             match node {
                 Node::Stmt(statement) => {
-                    let is_openmp = |pragma: &Vec<Piece>| matches!(&pragma[..], [Piece::Text(text), ..] if text.starts_with("omp"));
-                    traits.synchronises |= statement.pragmas.iter().any(is_openmp);
+                    traits.synchronises |= statement.pragmas.iter().any(|pragma| Piece::is_openmp(pragma));
                     match &statement.kind {
                         StmtKind::Ilp(_) => traits.uses_lanes = true,
                         StmtKind::Tlp(_) | StmtKind::Kernel(_) => traits.has_tlp = true,
@@ -113,14 +113,19 @@ impl Effects {
                     }
                 }
                 Node::Expr(expression) => {
-                    traits.synchronises |= expression.ty.qualifiers.volatile || expression.ty.qualifiers.atomic;
+                    traits.synchronises |=
+                        expression.ty.qualifiers.volatile || expression.ty.qualifiers.atomic;
                     match &expression.kind {
-                        ExprKind::Call(callee, _) => traits.include(self.of_callee(program, callee.as_function())),
+                        ExprKind::Call(callee, _) => {
+                            traits.include(self.of_callee(program, callee.as_function()))
+                        }
                         ExprKind::Intrinsic(Intrinsic::Lanes, _) => traits.uses_lanes = true,
                         ExprKind::Intrinsic(intrinsic, _) => traits.synchronises |= intrinsic.is_atomic(),
                         ExprKind::Verbatim(_) => traits.runs_unseen_code = true,
                         ExprKind::CompoundLiteral(_) => traits.has_private_memory = true,
-                        ExprKind::Variable(_) => traits.has_private_memory |= expression.ty.record().is_some(),
+                        ExprKind::Variable(_) => {
+                            traits.has_private_memory |= expression.ty.record().is_some()
+                        }
                         ExprKind::Unary(UnaryOp::AddressOf, place) => {
                             traits.has_private_memory |= place.outermost_object().as_variable().is_some();
                         }
@@ -150,13 +155,12 @@ impl Effects {
 
     fn summarise(&mut self, program: &Program, id: FunctionId) {
         let Some(definition) = &program.functions[id].definition else { return };
-        if self.pointers.contains_key(&id) {
+        if !self.started.insert(id) {
             if !self.summaries.contains_key(&id) {
                 self.recursive.insert(id);
             }
             return;
         }
-        self.pointers.insert(id, Pointers::new(program, definition, program.functions[id].marks.entry));
         Node::walk_all(&definition.body, &mut |node| {
             if let Some(ExprKind::Call(callee, _)) = node.as_expression()
                 && let Some(callee) = callee.as_function()
@@ -164,6 +168,12 @@ impl Effects {
                 self.summarise(program, callee);
             }
         });
+        let keeps_pointers = |callee| {
+            let stored = self.pointers.get(&callee).into_iter().flat_map(|pointers| &pointers.stored_outside);
+            stored.into_iter().any(|object| matches!(object, Object::Argument(_) | Object::Beyond(_)))
+        };
+        let pointers = Pointers::new(program, definition, program.functions[id].marks.entry, &keeps_pointers);
+        self.pointers.insert(id, pointers);
         let mut summary = Summary::default();
         let mut seen = std::collections::BTreeSet::new();
         for statement in &definition.body {

@@ -1,6 +1,7 @@
 //! What code reads and writes. Analyses change nothing and report nothing.
 
 mod accesses;
+pub mod captures;
 mod effects;
 mod entry_parts;
 pub mod lanes;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Access, Memory, Object};
 use crate::ir::{BinaryOp, Expr, ExprKind, Initializer, Node, Program, Stmt, StmtKind, UnaryOp, VariableId};
+use crate::source::Span;
 
 /// `body` is one round, and `counter` tells the rounds apart.
 pub fn survives_simd(
@@ -50,12 +51,33 @@ pub fn survives_simd(
             if callee.as_function().is_none_or(|id| program.functions[id].library.is_none())
                 && memory.accesses(node).iter().any(|access| !access.is_read() && is_in_memory(access))),
     });
-    accesses.iter().enumerate().filter(|(_, access)| !access.is_read()).all(|(position, write)| {
-        let mut later = accesses.iter().enumerate().skip(if has_any_order { 0 } else { position + 1 });
-        later.all(|(other, access)| {
-            !may_meet(write, access) || (is_contiguous[position] && is_contiguous[other])
+    common_write(memory, body, counter).is_none()
+        && accesses.iter().enumerate().filter(|(_, access)| !access.is_read()).all(|(position, write)| {
+            let mut later = accesses.iter().enumerate().skip(if has_any_order { 0 } else { position + 1 });
+            later.all(|(other, access)| {
+                !may_meet(write, access) || (is_contiguous[position] && is_contiguous[other])
+            })
         })
-    })
+}
+
+/// A write, outside private variables, that goes to the same place in every round. It breaks the
+/// promise of independence, but plainly so, and running the rounds in order gives what was meant.
+pub fn common_write(memory: Memory, body: &[Stmt], counter: VariableId) -> Option<Span> {
+    let strides = Strides::new(body, counter);
+    let mut atomic = Vec::new();
+    Node::walk_all(body, &mut |node| {
+        if let Some(ExprKind::Intrinsic(intrinsic, arguments)) = node.as_expression() {
+            atomic.extend(arguments.first().filter(|_| intrinsic.is_atomic()).map(|number| number.span));
+        }
+    });
+    let mut writes = body
+        .iter()
+        .flat_map(|statement| memory.accesses(Node::Stmt(statement)))
+        .filter(|access| !access.is_read() && access.variable().is_none());
+    let is_common = |write: &Access| {
+        write.place.is_some_and(|place| place.ty.is_scalar() && strides.address(place, 0) == Some(0))
+    };
+    writes.find(|write| is_common(write) && !atomic.contains(&write.span)).map(|write| write.span)
 }
 
 /// How much integers and pointers change from one round to the next.

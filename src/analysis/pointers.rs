@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Definition, Expr, ExprKind, GlobalId, Intrinsic, Node, Program, StmtKind, Type, TypeKind, UnaryOp,
+    Definition, Expr, ExprKind, FunctionId, GlobalId, Node, Program, StmtKind, Type, TypeKind, UnaryOp,
     VariableId,
 };
 
@@ -36,7 +36,9 @@ pub type Objects = BTreeSet<Object>;
 pub struct Pointers {
     held_by: FxHashMap<VariableId, Objects>,
     /// Objects whose addresses went where we cannot follow them.
-    pub escaped: Objects,
+    escaped: Objects,
+    /// Those among them that were certainly put in memory, not just made an integer.
+    pub stored_outside: Objects,
 }
 
 fn may_hold_pointer(program: &Program, ty: &Type) -> bool {
@@ -49,7 +51,13 @@ fn may_hold_pointer(program: &Program, ty: &Type) -> bool {
 }
 
 impl Pointers {
-    pub fn new(program: &Program, definition: &Definition, is_entry: bool) -> Self {
+    /// `keeps_pointers` tells the callees that store their arguments where they outlast the call.
+    pub fn new(
+        program: &Program,
+        definition: &Definition,
+        is_entry: bool,
+        keeps_pointers: &dyn Fn(FunctionId) -> bool,
+    ) -> Self {
         let mut pointers = Self::default();
         for &parameter in &definition.parameters {
             if may_hold_pointer(program, &program.variables[parameter].ty) {
@@ -80,7 +88,7 @@ impl Pointers {
         });
         loop {
             let before = pointers.size();
-            flows.iter().for_each(|&node| pointers.follow(program, node));
+            flows.iter().for_each(|&node| pointers.follow(program, node, keeps_pointers));
             if pointers.size() == before {
                 return pointers;
             }
@@ -91,7 +99,7 @@ impl Pointers {
         self.escaped.len() + self.held_by.values().map(Objects::len).sum::<usize>()
     }
 
-    fn follow(&mut self, program: &Program, node: Node) {
+    fn follow(&mut self, program: &Program, node: Node, keeps_pointers: &dyn Fn(FunctionId) -> bool) {
         match (node.as_statement(), node.as_expression()) {
             (Some(StmtKind::Declare(variable, _)), _) => {
                 self.store([Object::Variable(*variable)].into(), self.targets_of_children(program, node));
@@ -99,9 +107,12 @@ impl Pointers {
             (_, Some(ExprKind::Assign(_, target, value))) => {
                 self.store(self.objects(program, target), self.targets(program, value))
             }
-            (_, Some(ExprKind::Call(..))) => {
+            (_, Some(ExprKind::Call(callee, _))) => {
                 // The callee may store any pointer that it can reach in anything that can hold one.
                 let mut reached = self.reachable(self.targets_of_children(program, node));
+                if callee.as_function().is_some_and(keeps_pointers) {
+                    self.store([Object::Shared].into(), reached.clone());
+                }
                 let holders = reached.iter().copied().filter(|object| {
                     matches!(object, Object::Variable(id) if may_hold_pointer(program, &program.variables[*id].ty))
                 });
@@ -113,7 +124,9 @@ impl Pointers {
                     );
                 }
             }
-            _ => self.store([Object::Shared].into(), self.targets_of_children(program, node)),
+            _ => self
+                .escaped
+                .extend(self.targets_of_children(program, node).iter().filter(|target| !target.is_shared())),
         }
     }
 
@@ -121,7 +134,11 @@ impl Pointers {
         for holder in holders {
             match holder {
                 Object::Variable(variable) => self.held_by.entry(variable).or_default().extend(&targets),
-                _ => self.escaped.extend(targets.iter().filter(|target| !target.is_shared())),
+                _ => {
+                    let private = targets.iter().filter(|target| !target.is_shared());
+                    self.escaped.extend(private.clone());
+                    self.stored_outside.extend(private.filter(|_| holder.is_shared()));
+                }
             }
         }
     }
@@ -181,7 +198,7 @@ impl Pointers {
             {
                 [Object::Temporary].into()
             }
-            ExprKind::Intrinsic(Intrinsic::Rebase, _) | ExprKind::Call(..) | ExprKind::Verbatim(_) => {
+            ExprKind::Call(..) | ExprKind::Verbatim(_) => {
                 let mut reached = self.reachable(self.targets_of_children(program, Node::Expr(value)));
                 reached.insert(Object::Shared);
                 reached

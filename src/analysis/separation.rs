@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lanes::{self, Owner};
-use super::{Access, Effects, Memory, Object, loops};
+use super::{Access, Effects, Memory, Object, loops, ordering};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, Ilp, Intrinsic, Node, Program, Stmt, StmtKind, Tlp, VariableId, constant,
 };
@@ -57,6 +57,11 @@ impl Context<'_> {
             }) {
                 return obstacle(write.span, "this changes the lane's index, or a compound literal");
             }
+            if let Some(span) =
+                ordering::common_write(self.memory, std::slice::from_ref(&ilp.body), ilp.lane.variable)
+            {
+                return obstacle(span, "every lane writes to this one place");
+            }
             written.extend(self.carried_variables(ilp));
             for (variable, access) in accesses.iter().filter_map(|access| Some((access.variable()?, access)))
             {
@@ -76,10 +81,24 @@ impl Context<'_> {
             .filter(|access| access.is_read())
             .filter_map(Access::variable)
             .for_each(|variable| _ = owners.remove(&variable));
-        let arrays: LaneArrays =
+        let mut arrays: LaneArrays =
             owners.into_iter().filter_map(|(variable, owner)| Some((variable, owner?))).collect();
         written.retain(|variable| !arrays.contains_key(variable));
         Flow { context: self, tracked: written }.statement(&tlp.body, &mut Unsafe::new())?;
+
+        // An address that is only computed, as in `&a[v] - a`, would show that the array has shrunk.
+        let places: BTreeSet<*const Expr> = all
+            .iter()
+            .filter_map(|access| Some(std::ptr::from_ref(access.place?.outermost_object())))
+            .collect();
+        Node::Stmt(&tlp.body).walk(&mut |node| {
+            if let Node::Expr(mention) = node
+                && let Some(variable) =
+                    mention.as_variable().filter(|_| !places.contains(&std::ptr::from_ref(mention)))
+            {
+                arrays.remove(&variable);
+            }
+        });
         Ok(arrays)
     }
 
@@ -179,7 +198,8 @@ impl Context<'_> {
     }
 }
 
-const HIDDEN: &str = "this may work on all the lanes at once, in a way that cannot be split";
+const HIDDEN: &str =
+    "this uses the lanes where that cannot be followed, or calls code in another file or behind a pointer";
 
 /// The variables that may hold another lane's value, each with the elements that have been set since.
 type Unsafe = BTreeMap<VariableId, BTreeSet<i128>>;

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Memory;
 use crate::ir::{
-    BinaryOp, Definition, Expr, ExprKind, Initializer, Linkage, Node, Program, StmtKind, UnaryOp, VariableId,
-    constant,
+    BinaryOp, Definition, Expr, ExprKind, Global, GlobalId, Initializer, Linkage, Node, Program, StmtKind,
+    Symbol, UnaryOp, VariableId, constant,
 };
 
 /// Substitution can double an expression at each step.
@@ -15,6 +15,8 @@ const DEEPEST_VARIABLE: u32 = 8;
 pub struct LaunchValues {
     parameters: FxHashSet<VariableId>,
     initializers: FxHashMap<VariableId, Initializer>,
+    /// The `__targetConst__` variables that the entry's own body can name.
+    constants: FxHashSet<GlobalId>,
 }
 
 impl LaunchValues {
@@ -35,7 +37,23 @@ impl LaunchValues {
         });
         let parameters =
             entry.parameters.iter().copied().filter(|parameter| !writes.contains_key(parameter)).collect();
-        Self { parameters, initializers }
+        let program = memory.program;
+        let is_hidden = |global: &Global| {
+            entry.parameters.iter().any(|&parameter| program.variables[parameter].name == global.name)
+        };
+        let constants = program.globals.iter().filter(|(_, global)| {
+            global.marks.constant
+                && global.linkage != Linkage::Ours
+                && global.span.start < entry.item.start
+                && !is_hidden(global)
+        });
+        let is_declared_locally =
+            |id| program.local_externals.iter().any(|(_, symbol)| *symbol == Symbol::Global(id));
+        Self {
+            parameters,
+            initializers,
+            constants: constants.map(|(id, _)| id).filter(|&id| !is_declared_locally(id)).collect(),
+        }
     }
 
     /// An equal integer expression of the entry's parameters and `__targetConst__` variables alone,
@@ -84,10 +102,7 @@ impl LaunchValues {
             root = whole;
         }
         match root.kind {
-            ExprKind::Global(global) => {
-                let global = &program.globals[global];
-                (global.marks.constant && global.linkage != Linkage::Ours).then(|| place.clone())
-            }
+            ExprKind::Global(global) => self.constants.contains(&global).then(|| place.clone()),
             ExprKind::Variable(variable) if self.parameters.contains(&variable) => Some(place.clone()),
             ExprKind::Variable(variable) => {
                 let part = |whole: &'_ Initializer, position: &u64| match whole {

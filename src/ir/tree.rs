@@ -57,6 +57,12 @@ pub enum Piece {
     Label(Name),
 }
 
+impl Piece {
+    pub fn is_openmp(pragma: &[Piece]) -> bool {
+        matches!(pragma, [Piece::Text(text), ..] if text.starts_with("omp"))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conversion {
     Implicit,
@@ -152,8 +158,8 @@ spelled_enum!(Intrinsic {
     Launch = "TDP_LAUNCH",
     /// Takes a destination, a source and a size.
     Copy = "__builtin_memcpy",
-    /// Takes a pointer, an object, its copy and their size. A pointer into the object moves to the copy.
-    Rebase = "TDP_REBASE",
+    /// Takes a pointer's address, an object, its copy and their size. A pointer into the object moves to the copy.
+    Rebase = "tdp_rebase",
     /// Takes a value, and a prepared divisor that may be for that value. Gives one that is.
     Divisor = "tdp_checked_divisor",
     /// Takes a dividend and a prepared divisor.

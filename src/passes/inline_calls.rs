@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{
-    Definition, Expr, ExprKind, FunctionId, Node, NodeMut, Program, Stmt, StmtKind, UnaryOp, VariableId,
-    constant,
+    BinaryOp, Conversion, Definition, Expr, ExprKind, FunctionId, Label, Node, NodeMut, Program, Stmt,
+    StmtKind, Type, UnaryOp, VariableId, constant,
 };
 use crate::source::Span;
 
@@ -54,6 +54,9 @@ impl Inliner<'_> {
                     self.expansion(call).map(|body| call.kind = ExprKind::Statements(body)).is_some()
                 }
             };
+        if let NodeMut::Expr(Expr { kind: ExprKind::Statements(statements), ty, .. }) = node.reborrow() {
+            pin_value(statements, ty);
+        }
         node.for_each_child(&mut |child| self.node(child, depth + u32::from(is_inlined)));
     }
 
@@ -78,12 +81,18 @@ impl Inliner<'_> {
             _ => {}
         });
 
+        // Another argument could change what a substituted one names.
+        let assigns =
+            |node: Node| matches!(node.as_expression(), Some(ExprKind::Assign(..) | ExprKind::Step(..)));
+        if arguments.iter().any(|argument| Node::Expr(argument).any(&mut { assigns })) {
+            changed.extend(&callee.parameters);
+        }
         let mut statements = Vec::new();
         let mut arrays = FxHashMap::default();
         let mut copies = FxHashMap::default();
         for (&parameter, argument) in callee.parameters.iter().zip(arguments) {
             match self.stable_array(argument).filter(|_| !changed.contains(&parameter)) {
-                Some(array) => _ = arrays.insert(parameter, array.clone()),
+                Some(array) => _ = arrays.insert(parameter, array),
                 None => statements.push(Stmt::declare(
                     self.copy(parameter, &mut copies),
                     Some(argument.clone()),
@@ -104,7 +113,7 @@ impl Inliner<'_> {
             NodeMut::Expr(expression) => match expression.as_variable() {
                 Some(variable) if let Some(array) = arrays.get(&variable) => *expression = array.clone(),
                 Some(variable) => expression.kind = ExprKind::Variable(self.copy(variable, &mut copies)),
-                None => {}
+                None => fold_offset(self.program, expression),
             },
         });
         self.addressed.extend(addressed_variables(&statements));
@@ -119,17 +128,16 @@ impl Inliner<'_> {
 
     /// Labels would be defined twice, and the variables that types name are not renamed.
     fn is_copyable(&self, callee: &Definition) -> bool {
-        let names_variable = |ty: &crate::ir::Type| {
+        let names_variable = |ty: &Type| {
             let mut found = false;
             ty.for_each_mention(self.program, &mut |_| found = true);
             found
         };
         !callee.parameters.iter().any(|&parameter| names_variable(&self.program.variables[parameter].ty))
             && !Node::any_in(&callee.body, &mut |node| match node {
-                Node::Stmt(statement) => matches!(
-                    statement.kind,
-                    StmtKind::Goto(_) | StmtKind::Labelled(crate::ir::Label::Named(_), _)
-                ),
+                Node::Stmt(statement) => {
+                    matches!(statement.kind, StmtKind::Goto(_) | StmtKind::Labelled(Label::Named(_), _))
+                }
                 Node::Expr(expression) => {
                     names_variable(&expression.ty)
                         || matches!(expression.kind, ExprKind::Query(_, None) | ExprKind::Verbatim(_))
@@ -137,25 +145,78 @@ impl Inliner<'_> {
             })
     }
 
-    /// The decayed array that an argument is, if it names the same one wherever in the callee it stands.
+    /// The argument as an array plus an offset, if that is the same wherever in the callee it stands.
     /// Put in the parameter's place, it shows which elements the callee touches.
-    fn stable_array<'e>(&self, argument: &'e Expr) -> Option<&'e Expr> {
+    fn stable_array(&self, argument: &Expr) -> Option<Expr> {
         let mut pointer = argument;
         while let (ExprKind::Convert(_, inner), None) = (&pointer.kind, pointer.decayed_operand()) {
             pointer = inner;
         }
-        let array = pointer.decayed_operand()?;
-        let is_same_type = pointer.ty.pointee()?.unqualified().matches(&argument.ty.pointee()?.unqualified());
-        let is_stable_index = |index: &Expr| {
-            constant::is_constant(index)
-                || index.as_variable().is_some_and(|variable| !self.addressed.contains(&variable))
+        let (start, offset) = match &pointer.kind {
+            ExprKind::Binary(BinaryOp::Add, start, offset) => (&**start, Some(offset)),
+            ExprKind::Unary(UnaryOp::AddressOf, element) => match &element.kind {
+                ExprKind::Index(start, offset) => (&**start, Some(offset)),
+                _ => return None,
+            },
+            _ => (pointer, None),
         };
-        let is_stable =
-            std::iter::successors(Some(array), |part| part.enclosing_object()).all(|part| match &part.kind {
-                ExprKind::Index(_, index) => part.enclosing_object().is_some() && is_stable_index(index),
-                kind => matches!(kind, ExprKind::Variable(_) | ExprKind::Global(_) | ExprKind::Member(..)),
-            });
-        (is_same_type && is_stable && !argument.ty.pointee()?.qualifiers.volatile).then_some(pointer)
+        let mut parts = std::iter::successors(Some(start.decayed_operand()?), |part| part.enclosing_object());
+        let is_stable = parts.all(|part| match &part.kind {
+            ExprKind::Index(_, index) => part.enclosing_object().is_some() && self.is_stable(index),
+            kind => matches!(kind, ExprKind::Variable(_) | ExprKind::Global(_) | ExprKind::Member(..)),
+        });
+        let wanted = argument.ty.pointee()?;
+        let is_same_type =
+            start.ty.pointee()?.unqualified().matches(&wanted.unqualified()) && !wanted.qualifiers.volatile;
+        (is_same_type && is_stable && offset.is_none_or(|offset| self.is_stable(offset))).then(|| {
+            offset
+                .into_iter()
+                .fold(start.clone(), |start, offset| start.binary(BinaryOp::Add, (**offset).clone()))
+        })
+    }
+
+    /// Whether a number is one that no callee can change, and that is cheap to work out again.
+    fn is_stable(&self, number: &Expr) -> bool {
+        match &number.kind {
+            ExprKind::Variable(variable) => {
+                !self.addressed.contains(variable) && !number.ty.qualifiers.volatile
+            }
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, left, right) => {
+                self.is_stable(left) && self.is_stable(right)
+            }
+            _ => constant::is_constant(number),
+        }
+    }
+}
+
+/// Casts the value of `({ … })`, so that it keeps its type in C++, and is not taken for a call whose result is unused.
+fn pin_value(statements: &mut [Stmt], ty: &Type) {
+    let mut last = statements.iter_mut().rfind(|statement| !matches!(statement.kind, StmtKind::Empty));
+    while let Some(statement) = last.take().filter(|_| !ty.is_void()) {
+        match &mut statement.kind {
+            StmtKind::Labelled(_, inner) => last = Some(inner),
+            StmtKind::Expr(value) if value.as_variable().is_none() => {
+                *value = value.clone().convert(Conversion::Cast, ty.clone())
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Makes `(a + k)[i]` into `a[k + i]`, where analyses can see that it is an element of `a`.
+fn fold_offset(program: &Program, element: &mut Expr) {
+    if let ExprKind::Index(pointer, index) = &mut element.kind
+        && let ExprKind::Binary(BinaryOp::Add, array, offset) = pointer.kind.clone()
+        && array.decayed_operand().is_some()
+    {
+        let is_int = |value: &Expr| value.ty.matches(&program.machine.int());
+        let ty = if is_int(&offset) && is_int(index) {
+            program.machine.int()
+        } else {
+            program.machine.ptrdiff_t()
+        };
+        **index = offset.coerce(&ty).binary(BinaryOp::Add, (**index).clone().coerce(&ty));
+        *pointer = array;
     }
 }
 

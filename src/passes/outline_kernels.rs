@@ -1,12 +1,13 @@
 //! Makes each TLP's body a function that runs one chunk, which is what makes variables private.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::analysis::{Effects, EntryParts, Memory, Object};
+use crate::analysis::Effects;
+use crate::analysis::captures::{Capture, Captures, captures, pointers_in};
 use crate::ir::{
-    BinaryOp, Conversion, Definition, Expr, ExprKind, FunctionId, Intrinsic, Kernel, Length, Node, NodeMut,
-    Piece, Program, Stmt, StmtKind, Tlp, Type, TypeKind, UnaryOp, VariableId, constant, layout,
+    BinaryOp, Conversion, Definition, Expr, ExprKind, FunctionId, Intrinsic, Kernel, Length, NodeMut, Piece,
+    Program, Qualifiers, Stmt, StmtKind, Tlp, Type, TypeKind, UnaryOp, VariableId, constant, layout,
 };
 use crate::source::Span;
 
@@ -20,13 +21,9 @@ pub fn outline_kernels(program: &mut Program, effects: &Effects) {
 
 pub fn outline_kernels_of(program: &mut Program, effects: &Effects, entry: FunctionId) {
     let Some(definition) = &program.functions[entry].definition else { return };
-    let plans = plan(program, effects.memory(program, entry), definition);
-    let shared_targets = plans.iter().flatten().flat_map(|(_, capture)| match capture {
-        Capture::Rebased { targets, has_one_target: false } => targets.as_slice(),
-        _ => &[],
-    });
-    let padded: BTreeSet<VariableId> =
-        shared_targets.copied().filter(|&id| program.variables[id].ty.is_array()).collect();
+    let plans = captures(effects.memory(program, entry), definition);
+    let ambiguous = plans.iter().flat_map(|plan| &plan.ambiguous).copied();
+    let padded: BTreeSet<VariableId> = ambiguous.filter(|&id| program.variables[id].ty.is_array()).collect();
     let mut plans = plans.into_iter().enumerate();
     let count = plans.len();
     program.edit(entry, |program, definition| {
@@ -40,6 +37,8 @@ pub fn outline_kernels_of(program: &mut Program, effects: &Effects, entry: Funct
             {
                 let suffix = if count > 1 { (number + 1).to_string() } else { String::new() };
                 let name = format!("{}_chunk{suffix}", program.functions[entry].name);
+                // Hints for a loop have none to apply to.
+                statement.pragmas.retain(|pragma| Piece::is_openmp(pragma));
                 let chunk = Definition { parameters: Vec::new(), body: Vec::new(), item, braces };
                 statement.kind = StmtKind::Kernel(Box::new(outline(
                     program,
@@ -78,104 +77,10 @@ fn add_element(program: &mut Program, array: VariableId) {
     program.variables[array].ty = Type::new(TypeKind::Array(element.clone(), length));
 }
 
-/// How a chunk gets one of the entry's variables.
-enum Capture {
-    /// It has no value yet, so the chunk declares its own.
-    Fresh,
-    Value,
-    /// The chunk only reads it.
-    Address,
-    /// The chunk declares its own, and copies the original into it.
-    Copy,
-    /// A pointer that may point into these copied variables, or just past their ends. Unless it has one
-    /// possible target, an end could be mistaken for a neighbour's start, so the arrays get padding.
-    Rebased {
-        targets: Vec<VariableId>,
-        has_one_target: bool,
-    },
-}
-
-/// The captures of each TLP, in the order of the text.
-fn plan(program: &Program, memory: Memory, entry: &Definition) -> Vec<Vec<(VariableId, Capture)>> {
-    let parts = EntryParts::of(entry);
-    let writes =
-        parts.serial.iter().flat_map(|&node| memory.accesses(node)).filter(|access| !access.is_read());
-    let has_value =
-        writes.filter_map(|write| write.variable()).chain(entry.parameters.iter().copied()).collect();
-    parts.tlps.into_iter().map(|tlp| captures(program, memory, tlp, &has_value)).collect()
-}
-
-fn captures(
-    program: &Program,
-    memory: Memory,
-    tlp: &Tlp,
-    has_value: &BTreeSet<VariableId>,
-) -> Vec<(VariableId, Capture)> {
-    let body = Node::Stmt(&tlp.body);
-    let mut own = BTreeSet::from([tlp.index.variable]);
-    body.walk(&mut |node| own.extend(node.declared_variable()));
-    let writes = memory.accesses(body).into_iter().filter(|access| !access.is_read());
-    let is_writable = |variable: &VariableId| {
-        !own.contains(variable) && !program.variables[*variable].ty.innermost().qualifiers.constant
-    };
-    let written: BTreeSet<VariableId> =
-        writes.filter_map(|access| access.variable()).filter(is_writable).collect();
-    let mut used = BTreeSet::new();
-    body.for_each_mention(program, &mut |variable| {
-        used.extend((!own.contains(&variable)).then_some(variable))
-    });
-
-    let written_targets = |pointer: VariableId| -> Vec<VariableId> {
-        let is_movable = has_value.contains(&pointer) && program.variables[pointer].ty.is_pointer();
-        let targets = memory
-            .held_by(pointer)
-            .filter_map(|object| if let Object::Variable(target) = object { Some(target) } else { None });
-        targets.filter(|target| is_movable && written.contains(target)).collect()
-    };
-    let pointed_at: BTreeSet<VariableId> =
-        used.iter().flat_map(|&pointer| written_targets(pointer)).collect();
-    for &variable in &pointed_at {
-        used.insert(variable);
-        program.variables[variable].ty.for_each_mention(program, &mut |length| _ = used.insert(length));
-    }
-    let mut captures: Vec<(VariableId, Capture)> = (used.into_iter())
-        .map(|id| {
-            let variable = &program.variables[id];
-            let is_by_value = !variable.ty.is_aggregate() && variable.attributes.alignment.is_none();
-            let capture = match written_targets(id) {
-                _ if pointed_at.contains(&id) => Capture::Copy,
-                targets if !targets.is_empty() => {
-                    let has_one_target = memory.held_by(id).filter(|target| !target.is_shared()).count() == 1;
-                    Capture::Rebased { targets, has_one_target }
-                }
-                _ if !has_value.contains(&id) && !variable.attributes.has_cleanup => Capture::Fresh,
-                _ if is_by_value || (is_small_struct(program, &variable.ty) && !written.contains(&id)) => {
-                    Capture::Value
-                }
-                _ if written.contains(&id) => Capture::Copy,
-                _ => Capture::Address,
-            };
-            (id, capture)
-        })
-        .collect();
-    // A length comes before the types that name it, and a copy before the pointers into it.
-    captures.sort_by_key(|(id, capture)| {
-        let mut names_length = false;
-        program.variables[*id].ty.for_each_mention(program, &mut |_| names_length = true);
-        (matches!(capture, Capture::Rebased { .. }), names_length)
-    });
-    captures
-}
-
-/// One that is cheaper in registers than behind a pointer that stores might alias.
-fn is_small_struct(program: &Program, ty: &Type) -> bool {
-    ty.record().is_some() && layout::of(program, ty).is_some_and(|layout| layout.size <= 128)
-}
-
 fn outline(
     program: &mut Program,
     tlp: Tlp,
-    captures: &[(VariableId, Capture)],
+    captures: &Captures,
     name: &str,
     mut chunk: Definition,
     span: Span,
@@ -183,67 +88,85 @@ fn outline(
     let Tlp { index, extent, stride, mut body } = tlp;
     end_chunk_by_returning(NodeMut::Stmt(&mut body), true);
     let mut arguments = Vec::new();
-    let mut originals = Vec::new();
-    for (id, capture) in captures {
+    let mut originals = BTreeMap::new();
+    for (id, capture) in &captures.variables {
         let (variable, own_name) = (program.variable(*id, span), program.variables[*id].name.clone());
-        let declare = |value| Stmt::declare(*id, value, program.variables[*id].span);
+        let declaration = Stmt::declare(*id, None, program.variables[*id].span);
         let (parameter, argument) = match capture {
             Capture::Fresh => {
-                chunk.body.push(declare(None));
+                chunk.body.push(declaration);
                 continue;
             }
             Capture::Value => (*id, variable),
             Capture::Address => (replace_by_pointer(program, *id, &mut body), address_of(variable)),
-            Capture::Copy => {
-                chunk.body.push(declare(None));
+            Capture::Copy { .. } => {
+                let qualifiers =
+                    Qualifiers { constant: false, restrict: false, ..variable.ty.innermost().qualifiers };
+                program.variables[*id].ty = variable.ty.unqualified().qualified(qualifiers);
                 let original = program.add_variable(
                     &format!("{own_name}_before"),
                     Type::void().constant().pointer_to(),
                     span,
                 );
                 let operands = vec![
-                    address_of(variable.clone()),
+                    untyped_address(variable.clone()),
                     program.variable(original, span),
                     size_of(program, &variable),
                 ];
-                chunk.body.push(Stmt::expression(Expr::new(
-                    ExprKind::Intrinsic(Intrinsic::Copy, operands),
-                    Type::void(),
-                    span,
-                )));
-                originals.push((*id, original));
+                chunk.body.extend([declaration, intrinsic(Intrinsic::Copy, operands, span)]);
+                originals.insert(*id, original);
                 (original, address_of(variable))
-            }
-            Capture::Rebased { targets, has_one_target } => {
-                let before =
-                    program.add_variable(&format!("{own_name}_before"), variable.ty.unqualified(), span);
-                let into = originals.iter().filter(|(copy, _)| targets.contains(copy));
-                let moved = into.fold(program.variable(before, span), |pointer, &(copy, original)| {
-                    let copy = program.variable(copy, span);
-                    let size = size_of(program, &copy);
-                    let one = Expr::integer(1, size.ty.clone(), span);
-                    let reach = if *has_one_target || copy.ty.is_array() {
-                        size.binary(BinaryOp::Add, one)
-                    } else {
-                        size
-                    };
-                    let operands = vec![pointer, program.variable(original, span), address_of(copy), reach];
-                    Expr::new(
-                        ExprKind::Intrinsic(Intrinsic::Rebase, operands),
-                        Type::void().pointer_to(),
-                        span,
-                    )
-                });
-                chunk.body.push(Stmt::declare(*id, Some(moved.coerce(&variable.ty)), span));
-                (before, variable)
             }
         };
         arguments.push(argument.coerce(&program.variables[parameter].ty));
         chunk.parameters.push(parameter);
     }
+    chunk.body.extend(move_pointers(program, captures, &originals, span));
     chunk.parameters.push(index.variable);
     chunk.body.extend(body.into_statements());
     Kernel { extent, stride, chunk: program.add_function(name, chunk, span), arguments }
+}
+
+/// Makes the pointers in the copies lead to the other copies.
+fn move_pointers(
+    program: &Program,
+    captures: &Captures,
+    originals: &BTreeMap<VariableId, VariableId>,
+    span: Span,
+) -> Vec<Stmt> {
+    let mut statements = Vec::new();
+    for (holder, capture) in &captures.variables {
+        let Capture::Copy { targets } = capture else { continue };
+        for target in targets {
+            let copy = program.variable(*target, span);
+            let size = size_of(program, &copy);
+            // An address just past the end moves too, unless it may be a neighbour's. Arrays are padded against that.
+            let one = Expr::integer(1, size.ty.clone(), span);
+            let reach = if copy.ty.is_array() || !captures.ambiguous.contains(target) {
+                size.binary(BinaryOp::Add, one)
+            } else {
+                size
+            };
+            for pointer in pointers_in(program, program.variable(*holder, span)).unwrap_or_default() {
+                let operands = vec![
+                    untyped_address(pointer),
+                    program.variable(originals[target], span),
+                    untyped_address(copy.clone()),
+                    reach.clone(),
+                ];
+                statements.push(intrinsic(Intrinsic::Rebase, operands, span));
+            }
+        }
+    }
+    statements
+}
+
+fn intrinsic(intrinsic: Intrinsic, operands: Vec<Expr>, span: Span) -> Stmt {
+    Stmt::expression(Expr::new(ExprKind::Intrinsic(intrinsic, operands), Type::void(), span))
+}
+
+fn untyped_address(object: Expr) -> Expr {
+    address_of(object).convert(Conversion::Cast, Type::void().pointer_to())
 }
 
 fn address_of(variable: Expr) -> Expr {

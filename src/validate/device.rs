@@ -5,10 +5,10 @@ use indexmap::IndexMap;
 use super::Findings;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{
-    Expr, ExprKind, Float, FunctionId, GlobalId, Label, Linkage, Node, Piece, Program, Stmt, StmtKind,
-    Symbol, Type, TypeKind, layout,
+    Expr, ExprKind, Float, FunctionId, GlobalId, Linkage, Node, Piece, Program, Stmt, StmtKind, Symbol, Type,
+    TypeKind, UnaryOp, layout,
 };
-use crate::source::Span;
+use crate::source::{Source, Span};
 
 /// Everything that the entries, the exported `__target__` functions and the target variables reach.
 pub struct DeviceCode {
@@ -74,9 +74,10 @@ impl DeviceCode {
             .filter_map(|symbol| if let Symbol::Global(id) = symbol { Some(*id) } else { None })
     }
 
-    pub(super) fn check(&self, program: &Program, findings: &mut Findings) {
+    pub(super) fn check(&self, source: &Source, program: &Program, findings: &mut Findings) {
         for &symbol in self.reached.keys() {
-            let mut checker = Checker { program, errors: Vec::new(), callee: None };
+            let mut checker =
+                Checker { source, program, errors: Vec::new(), callee: None, converted_literal: None };
             match symbol {
                 Symbol::Function(id) => checker.function(id),
                 Symbol::Global(id) if program.globals[id].is_on_target() => {
@@ -137,10 +138,13 @@ fn is_available(program: &Program, id: GlobalId) -> bool {
 }
 
 struct Checker<'a> {
+    source: &'a Source<'a>,
     program: &'a Program,
     errors: Vec<Diagnostic<Span>>,
     /// Where the latest call names its function, which is not taking its address.
     callee: Option<Span>,
+    /// The latest literal that is converted at once, as in gcc's `DBL_MAX`. Its own type does not matter.
+    converted_literal: Option<Span>,
 }
 
 impl Checker<'_> {
@@ -245,19 +249,20 @@ impl Checker<'_> {
                     self.lacks("the `cleanup` attribute", variable.span, "call the function yourself");
                 }
             }
-            StmtKind::Labelled(Label::Case(_, Some(last)), _)
-                if crate::ir::constant::integer_value(last).is_none() =>
-            {
-                self.lacks("this case range", last.span, "list the cases");
-            }
+
             _ => {}
         }
     }
 
     fn expression(&mut self, expression: &Expr) {
         let span = expression.span;
-        self.value_type(&expression.ty, span);
+        if !self.converted_literal.is_some_and(|literal| literal.contains(span.start)) {
+            self.value_type(&expression.ty, span);
+        }
         match &expression.kind {
+            ExprKind::Convert(_, operand) if is_long_double_literal(operand) => {
+                self.converted_literal = Some(operand.span)
+            }
             ExprKind::Call(callee, arguments) => {
                 self.callee = callee.as_function().map(|_| callee.span);
                 let signature = callee.ty.pointee().and_then(Type::signature);
@@ -267,6 +272,13 @@ impl Checker<'_> {
                 {
                     self.lacks("a call with no prototype", span, "declare the function's parameters");
                 }
+            }
+            ExprKind::Statements(statements)
+                if Node::any_in(statements, &mut |node| {
+                    matches!(node.as_statement(), Some(StmtKind::Tlp(_)))
+                }) =>
+            {
+                self.lacks("a TLP inside an expression", span, "make it a statement of its own");
             }
             ExprKind::Function(id) => self.function_use(*id, span),
             ExprKind::Global(id) if !is_available(self.program, *id) => {
@@ -319,6 +331,10 @@ impl Checker<'_> {
                 "is marked `__targetHost__`, and runs only on the host",
                 "mark it `__targetHost__ __target__`",
             ),
+            _ if self.source.is_in_system_header(function.span.start) => (
+                "a GPU's library lacks",
+                "a GPU has printf, assert, abort and the maths functions; put other calls under `#ifndef __NVCC__`",
+            ),
             _ => ("runs only on the host", "mark it `__target__`, or put the call under `#ifndef __NVCC__`"),
         };
         self.report(
@@ -327,6 +343,13 @@ impl Checker<'_> {
             span,
             help,
         );
+    }
+}
+
+fn is_long_double_literal(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Named(_, inner) | ExprKind::Unary(UnaryOp::Negate, inner) => is_long_double_literal(inner),
+        kind => matches!((kind, &*value.ty.kind), (ExprKind::Float(..), TypeKind::Float(Float::Long))),
     }
 }
 

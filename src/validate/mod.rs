@@ -51,7 +51,7 @@ pub fn program(
     }
     if options.target == Target::Cuda {
         let device_code = DeviceCode::of(program);
-        device_code.check(program, &mut findings);
+        device_code.check(source, program, &mut findings);
         host_use::check(source, outline, program, &device_code, &mut findings);
     }
     findings

@@ -43,7 +43,12 @@ impl Helpers {
     ) -> Self {
         let source = backend.input.source;
         let is_helper = |&id: &FunctionId| {
-            program.vvl > 1 && !program.functions[id].marks.entry && backend.can_inline(program, id)
+            // A copy of `main` would lack its implicit `return 0`.
+            let function = &program.functions[id];
+            program.vvl > 1
+                && !function.marks.entry
+                && &*function.name != "main"
+                && backend.can_inline(program, id)
         };
         let ids: Vec<FunctionId> = rewritten.iter().copied().filter(is_helper).collect();
         let mut mentions: FxHashMap<Name, usize> =

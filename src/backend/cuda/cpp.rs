@@ -1,8 +1,8 @@
 //! Rewrites the C that C++ rejects or reads differently.
 
 use crate::ir::{
-    BinaryOp, Conversion, Definition, Expr, ExprKind, Initializer, Intrinsic, Node, NodeMut, Piece, Program,
-    Rank, Stmt, StmtKind, Type, TypeKind, layout,
+    BinaryOp, Conversion, Definition, Expr, ExprKind, Initializer, Intrinsic, Label, Node, NodeMut, Piece,
+    Program, Rank, Stmt, StmtKind, Type, TypeKind, layout,
 };
 use crate::source::{encoding, lexer};
 
@@ -20,6 +20,7 @@ pub fn adapt(program: &mut Program, definition: &mut Definition, result: &Type) 
             StmtKind::Declare(variable, Some(initializer)) => {
                 adapt_initializer(program, initializer, &program.variables[*variable].ty)
             }
+            StmtKind::Switch(value, body) => collapse_ranges(program, value, body),
             StmtKind::Return(Some(value)) if result.is_void() => {
                 *value = value.clone().convert(Conversion::Cast, Type::void())
             }
@@ -42,6 +43,35 @@ pub fn adapt(program: &mut Program, definition: &mut Definition, result: &Type) 
         }
     });
     definition.body.splice(0..0, temporaries);
+}
+
+/// nvcc takes only the first value of a case range, so the others are turned into that one beforehand.
+fn collapse_ranges(program: &mut Program, value: &mut Expr, body: &mut Stmt) {
+    let mut ranges = Vec::new();
+    NodeMut::Stmt(body).rewrite(&mut |node| {
+        if let NodeMut::Stmt(Stmt { kind: StmtKind::Labelled(Label::Case(first, last), _), .. }) = node {
+            ranges.extend(last.take().map(|last| (first.clone(), *last)));
+        }
+    });
+    if ranges.is_empty() {
+        return;
+    }
+    let (ty, span) = (value.ty.unqualified(), value.span);
+    let chosen = program.add_variable("chosen", ty.clone(), span);
+    let current = program.variable(chosen, span);
+    let collapsed = ranges.into_iter().fold(current.clone(), |otherwise, (first, last)| {
+        let is_above = current.clone().binary(BinaryOp::GreaterOrEqual, first.clone());
+        let is_inside = is_above.binary(BinaryOp::And, current.clone().binary(BinaryOp::LessOrEqual, last));
+        Expr::new(
+            ExprKind::Conditional(Box::new(is_inside), Some(Box::new(first)), Box::new(otherwise)),
+            ty.clone(),
+            span,
+        )
+    });
+    value.kind = ExprKind::Statements(vec![
+        Stmt::declare(chosen, Some(value.clone()), span),
+        Stmt::expression(collapsed),
+    ]);
 }
 
 /// A compound literal lives to the end of its block in C, but only to the end of its statement in C++.
@@ -214,7 +244,7 @@ pub fn split_skipped_initializers(program: &mut Program, body: &mut Vec<Stmt>) {
 /// Whether a jump from outside can land in this code.
 fn has_entrance(node: Node) -> bool {
     let is_named_label =
-        |node: Node| matches!(node.as_statement(), Some(StmtKind::Labelled(crate::ir::Label::Named(_), _)));
+        |node: Node| matches!(node.as_statement(), Some(StmtKind::Labelled(Label::Named(_), _)));
     match node.as_statement() {
         Some(StmtKind::Labelled(..)) => true,
         Some(StmtKind::Switch(..)) => node.any(&mut { is_named_label }),

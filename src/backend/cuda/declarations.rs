@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Printer};
-use crate::ir::{BinaryOp, Expr, ExprKind, Name, Node, Program, RecordId, Type, TypeKind, layout};
+use crate::ir::{BinaryOp, Expr, ExprKind, Float, Name, Node, Program, RecordId, Type, TypeKind, layout};
 
 enum Declaration {
     /// A struct's tag alone.
@@ -83,7 +83,9 @@ impl Declarations {
             ExprKind::Step(..) => {
                 expression.ty.pointee().into_iter().for_each(|pointee| self.add_type(program, pointee, true))
             }
-            ExprKind::Named(name, value) if value.ty.is_arithmetic() => {
+            ExprKind::Named(name, value)
+                if value.ty.is_arithmetic() && !value.ty.matches(&Type::float(Float::Long)) =>
+            {
                 let text = Printer::new(program, &Names::default(), Dialect::Cuda).argument(value);
                 let known = self
                     .constants
@@ -97,6 +99,9 @@ impl Declarations {
 
     /// Typedefs that the C library has, and its macros, are left out: nvcc includes its headers.
     pub fn name(&mut self, program: &Program, names: &mut Names, is_users_macro: &dyn Fn(&str) -> bool) {
+        // In C++, a member hides a type of the same name.
+        let fields = self.records.iter().flat_map(|&id| program.records[id].fields.iter().flatten());
+        let members: FxHashSet<&Name> = fields.filter_map(|field| field.name.as_ref()).collect();
         for declaration in &self.in_order {
             match declaration {
                 Declaration::Tag(id) | Declaration::Record(id) => {
@@ -106,7 +111,11 @@ impl Declarations {
                     if ty.record().is_none()
                         || ty.alias.as_ref().is_some_and(|alias| alias.alignment.is_some()) =>
                 {
-                    let own = names.fresh(name);
+                    let own = names.fresh(&if members.contains(name) {
+                        format!("{name}_type")
+                    } else {
+                        name.to_string()
+                    });
                     names.redeclared.insert(name.clone(), own);
                 }
                 Declaration::Typedef(..) => {}

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::entries::{Entry, Version};
 use super::stubs::{GridLoop, Launch};
-use super::{cpp, frames, lanes, rows};
+use super::{cpp, frames, lanes, rows, wrapping};
 use crate::backend::Input;
 use crate::ir::{
     ExprKind, Function, FunctionId, GlobalId, Kernel, Linkage, Node, NodeMut, Program, Stmt, StmtKind,
@@ -46,6 +46,9 @@ pub fn lower(input: Input, program: &mut Program, device_code: &DeviceCode, entr
             }
             if rows::has_rows(definition) {
                 rows::flatten(program, definition);
+            }
+            if input.options.wraps_signed_integers() {
+                wrapping::wrap_signed_arithmetic(program, definition);
             }
             cpp::adapt(program, definition, &result);
         });

@@ -13,6 +13,7 @@ pub mod raw;
 mod reserved;
 mod rows;
 mod stubs;
+mod wrapping;
 
 use super::{Generated, Input};
 use crate::ir::{FunctionId, Program};

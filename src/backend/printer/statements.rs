@@ -19,6 +19,22 @@ impl Printer<'_> {
             comments.leading.iter().for_each(|comment| self.comment(comment));
         }
         self.lines.at(statement.span.start);
+        // A `for` can declare only variables of one type. The others go first, ahead of its pragmas.
+        if let StmtKind::For(parts) = &statement.kind
+            && let [earlier @ .., _] = &parts.start[..]
+            && !earlier.is_empty()
+        {
+            self.lines.open("");
+            self.in_scope(|this| {
+                this.statements(earlier);
+                this.statement_with_pragmas(statement);
+            });
+            return self.lines.close("");
+        }
+        self.statement_with_pragmas(statement);
+    }
+
+    fn statement_with_pragmas(&mut self, statement: &Stmt) {
         for pragma in &statement.pragmas {
             let pragma = self.pragma(pragma);
             self.lines.line(&pragma);
@@ -195,12 +211,7 @@ impl Printer<'_> {
     }
 
     fn for_statement(&mut self, For { start, condition, step, body }: &For) {
-        let (earlier, last) = start.split_at(start.len().saturating_sub(1));
-        if !earlier.is_empty() {
-            self.lines.open("");
-            self.statements(earlier);
-        }
-        let start = match last.first().map(|last| &last.kind) {
+        let start = match start.last().map(|last| &last.kind) {
             Some(StmtKind::Declare(variable, initializer)) => self.local(*variable, initializer.as_ref()),
             Some(StmtKind::Expr(expression)) => self.expression(expression),
             Some(StmtKind::Block(statements)) => self.statement_expression(statements),
@@ -210,9 +221,6 @@ impl Printer<'_> {
             condition.as_ref().map_or(String::new(), |condition| format!(" {}", self.condition(condition)));
         let step = step.as_ref().map_or(String::new(), |step| format!(" {}", self.expression(step)));
         self.controlled(&format!("for ({start};{condition};{step})"), body);
-        if !earlier.is_empty() {
-            self.lines.close("");
-        }
     }
 
     fn labelled(&mut self, label: &Label, body: &Stmt) {

@@ -80,6 +80,7 @@ fn compile_targetdp(
         };
     }
     if lowered.device.is_some() && invocation.stage() != Stage::Assembly {
+        cuda::check_flags(context)?;
         context.toolkit()?;
     }
 

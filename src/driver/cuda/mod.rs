@@ -19,6 +19,24 @@ use super::report::{Failure, Result, bug};
 use crate::Target;
 use crate::diagnostics::{Code, Diagnostic};
 
+/// Refuses the flags that would give C another meaning on the host than nvcc gives it on the device.
+pub fn check_flags(context: &Context) -> Result<()> {
+    let other_char = if cfg!(target_arch = "x86_64") { "-funsigned-char" } else { "-fsigned-char" };
+    let flags = [
+        other_char,
+        "-fshort-enums",
+        "-fsingle-precision-constant",
+        "-fpack-struct*",
+        "-funsigned-bitfields",
+        "-mms-bitfields",
+    ];
+    let Some(flag) = flags.into_iter().find(|flag| context.invocation.has(&[flag])) else { return Ok(()) };
+    let message = format!("device code cannot be built with {}", flag.trim_end_matches('*'));
+    Err(Diagnostic::new(Code::CommandLine, message)
+        .help("leave it out, and spell the types that you mean in the source")
+        .into())
+}
+
 /// Gives what nvcc printed, which the user asked for by `--nvcc-flag`.
 pub fn compile_and_join(
     context: &Context,
