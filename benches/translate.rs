@@ -28,6 +28,10 @@ struct Row {
     outcome: String,
 }
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let words: Vec<_> = env::args_os().skip(1).filter(|word| word != "--bench").collect();
     let outcome = match &words[..] {

@@ -3,7 +3,8 @@
 use super::effects::Effects;
 use super::pointers::{Object, Objects, Pointers};
 use crate::ir::{
-    Expr, ExprKind, Float, Intrinsic, Node, Piece, Program, StmtKind, Type, TypeKind, UnaryOp, VariableId,
+    Expr, ExprKind, Float, Intrinsic, Node, Piece, Program, Stmt, StmtKind, Type, TypeKind, UnaryOp,
+    VariableId,
 };
 use crate::source::Span;
 
@@ -77,6 +78,10 @@ impl Memory<'_> {
         let mut collector = Collector { memory: self, is_in_ilp: false, found: Vec::new() };
         collector.node(node);
         collector.found
+    }
+
+    pub fn accesses_in<'a>(self, statements: &'a [Stmt]) -> Vec<Access<'a>> {
+        statements.iter().flat_map(|statement| self.accesses(Node::Stmt(statement))).collect()
     }
 
     /// The objects that pointers lead to from a variable, in any number of steps.
@@ -178,6 +183,19 @@ impl<'a> Collector<'_, 'a> {
 
     fn touch(&mut self, place: &'a Expr, kind: AccessKind) {
         let Memory { program, pointers, .. } = self.memory;
+        // Most accesses are these, which need no set.
+        if let Some(variable) = place.outermost_object().as_variable() {
+            let (object, class, is_in_ilp) =
+                (Object::Variable(variable), ValueClass::of(program, place), self.is_in_ilp);
+            return self.found.push(Access {
+                object,
+                kind,
+                class,
+                is_in_ilp,
+                place: Some(place),
+                span: place.span,
+            });
+        }
         self.add(
             pointers.objects(program, place),
             kind,

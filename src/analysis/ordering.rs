@@ -10,22 +10,19 @@ use super::{Access, Memory, Object};
 use crate::ir::{BinaryOp, Expr, ExprKind, Initializer, Node, Program, Stmt, StmtKind, UnaryOp, VariableId};
 use crate::source::Span;
 
-/// `body` is one round, and `counter` tells the rounds apart.
+/// `body` is one round, which makes `accesses`, and `counter` tells the rounds apart.
 pub fn survives_simd(
     program: &Program,
     memory: Memory,
     body: &[Stmt],
+    accesses: &[Access],
     counter: VariableId,
     has_strict_aliasing: bool,
 ) -> bool {
     let is_in_memory = |access: &Access| {
         access.variable().is_none_or(|variable| !program.variables[variable].ty.is_scalar())
     };
-    let accesses: Vec<Access> = body
-        .iter()
-        .flat_map(|statement| memory.accesses(Node::Stmt(statement)))
-        .filter(is_in_memory)
-        .collect();
+    let accesses: Vec<Access> = accesses.iter().copied().filter(is_in_memory).collect();
     let strides = Strides::new(body, counter);
     let is_contiguous: Vec<bool> = accesses
         .iter()
@@ -51,7 +48,7 @@ pub fn survives_simd(
             if callee.as_function().is_none_or(|id| program.functions[id].library.is_none())
                 && memory.accesses(node).iter().any(|access| !access.is_read() && is_in_memory(access))),
     });
-    common_write(memory, body, counter).is_none()
+    strides.common_write(&accesses).is_none()
         && accesses.iter().enumerate().filter(|(_, access)| !access.is_read()).all(|(position, write)| {
             let mut later = accesses.iter().enumerate().skip(if has_any_order { 0 } else { position + 1 });
             later.all(|(other, access)| {
@@ -62,22 +59,8 @@ pub fn survives_simd(
 
 /// A write, outside private variables, that goes to the same place in every round. It breaks the
 /// promise of independence, but plainly so, and running the rounds in order gives what was meant.
-pub fn common_write(memory: Memory, body: &[Stmt], counter: VariableId) -> Option<Span> {
-    let strides = Strides::new(body, counter);
-    let mut atomic = Vec::new();
-    Node::walk_all(body, &mut |node| {
-        if let Some(ExprKind::Intrinsic(intrinsic, arguments)) = node.as_expression() {
-            atomic.extend(arguments.first().filter(|_| intrinsic.is_atomic()).map(|number| number.span));
-        }
-    });
-    let mut writes = body
-        .iter()
-        .flat_map(|statement| memory.accesses(Node::Stmt(statement)))
-        .filter(|access| !access.is_read() && access.variable().is_none());
-    let is_common = |write: &Access| {
-        write.place.is_some_and(|place| place.ty.is_scalar() && strides.address(place, 0) == Some(0))
-    };
-    writes.find(|write| is_common(write) && !atomic.contains(&write.span)).map(|write| write.span)
+pub fn common_write(body: &[Stmt], accesses: &[Access], counter: VariableId) -> Option<Span> {
+    Strides::new(body, counter).common_write(accesses)
 }
 
 /// How much integers and pointers change from one round to the next.
@@ -107,6 +90,17 @@ impl<'a> Strides<'a> {
             variable.into_iter().for_each(|variable| values.entry(variable).or_default().push(value));
         });
         Self { counter, values }
+    }
+
+    /// Only plain assignments count. An atomic update is an access through an argument, whose span differs.
+    fn common_write(&self, accesses: &[Access]) -> Option<Span> {
+        let mut writes = accesses.iter().filter(|access| !access.is_read() && access.variable().is_none());
+        let is_common = |place: &Expr, span| {
+            place.span == span && place.ty.is_scalar() && self.address(place, 0) == Some(0)
+        };
+        writes
+            .find(|write| write.place.is_some_and(|place| is_common(place, write.span)))
+            .map(|write| write.span)
     }
 
     /// Whether successive rounds touch neighbouring elements, or all touch the same one.

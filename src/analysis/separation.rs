@@ -58,7 +58,7 @@ impl Context<'_> {
                 return obstacle(write.span, "this changes the lane's index, or a compound literal");
             }
             if let Some(span) =
-                ordering::common_write(self.memory, std::slice::from_ref(&ilp.body), ilp.lane.variable)
+                ordering::common_write(std::slice::from_ref(&ilp.body), &accesses, ilp.lane.variable)
             {
                 return obstacle(span, "every lane writes to this one place");
             }

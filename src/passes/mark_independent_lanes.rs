@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Access, Effects, Memory, Object, lanes, ordering};
+use crate::analysis::{Access, Effects, Object, lanes, ordering};
 use crate::ir::{Ilp, Node, NodeMut, Program, StmtKind, VariableId};
 use crate::source::Span;
 
@@ -19,11 +19,13 @@ pub fn mark_independent_lanes(program: &mut Program, effects: &Effects, has_stri
                 if let Node::Stmt(statement) = node
                     && let StmtKind::Ilp(ilp) = &statement.kind
                     && statement.pragmas.is_empty()
-                    && is_independent(program, effects, memory, ilp)
+                    && let accesses = memory.accesses(Node::Stmt(&ilp.body))
+                    && is_independent(program, effects, &accesses, ilp)
                     && ordering::survives_simd(
                         program,
                         memory,
                         std::slice::from_ref(&ilp.body),
+                        &accesses,
                         ilp.lane.variable,
                         has_strict_aliasing,
                     )
@@ -44,7 +46,7 @@ pub fn mark_independent_lanes(program: &mut Program, effects: &Effects, has_stri
     }
 }
 
-fn is_independent(program: &Program, effects: &Effects, memory: Memory, ilp: &Ilp) -> bool {
+fn is_independent(program: &Program, effects: &Effects, accesses: &[Access], ilp: &Ilp) -> bool {
     let body = Node::Stmt(&ilp.body);
     let traits = effects.traits(program, body);
     let has_label = body.any(&mut |node| matches!(node.as_statement(), Some(StmtKind::Labelled(..))));
@@ -60,7 +62,7 @@ fn is_independent(program: &Program, effects: &Effects, memory: Memory, ilp: &Il
     let mut own: FxHashSet<VariableId> = FxHashSet::default();
     body.walk(&mut |node| own.extend(node.declared_variable()));
     let mut by_object: FxHashMap<Object, Vec<Access>> = FxHashMap::default();
-    for access in memory.accesses(body) {
+    for &access in accesses {
         by_object.entry(access.object).or_default().push(access);
     }
     let is_restricted = |parameter: VariableId| program.variables[parameter].ty.qualifiers.restrict;

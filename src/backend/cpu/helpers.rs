@@ -26,6 +26,7 @@ struct Helper {
     /// The mentions of its name that are neither declarations nor inlined calls.
     other_uses: usize,
     is_worth_inlining: bool,
+    flatten: &'static str,
 }
 
 pub struct Helpers {
@@ -61,6 +62,9 @@ impl Helpers {
         }
         let mut all = FxHashMap::default();
         for id in ids {
+            let flatten = backend.flatten(id, program);
+            let body =
+                program.edit(id, |_, definition| std::mem::take(&mut definition.body)).unwrap_or_default();
             let Function { name, linkage, .. } = program.functions[id].clone();
             let other_uses = mentions[&name] - backend.input.outline.declarations(&name).count();
             let is_only_use = other_uses == 1 && linkage == Linkage::Internal;
@@ -70,6 +74,7 @@ impl Helpers {
                 ..program.functions[id].clone()
             };
             let inline = program.functions.alloc(inline);
+            program.edit(inline, |_, definition| definition.body = body);
             names.name_symbol(Symbol::Function(inline), &program.functions[inline].name);
             let helper = Helper {
                 inline,
@@ -80,6 +85,7 @@ impl Helpers {
                     .collect(),
                 last_chunk: names.fresh(&format!("{name}_last")),
                 other_uses,
+                flatten,
                 is_worth_inlining: is_only_use || backend.effects.of_function(id).size <= LARGEST_INLINED,
             };
             all.insert(id, helper);
@@ -189,7 +195,7 @@ impl Helpers {
         let mut printer = site.printer();
         let names_itself =
             |node: Node| matches!(node.as_expression(), Some(ExprKind::Function(id)) if *id == site.function);
-        if Node::any_in(&site.definition.body, &mut { names_itself }) {
+        if inline.definition.as_ref().is_some_and(|it| Node::any_in(&it.body, &mut { names_itself })) {
             let heading = printer.in_scope(|printer| printer.heading(function, &function.name, &[]));
             printer.lines.line(&format!(
                 "{}{heading};",
@@ -221,7 +227,7 @@ impl Helpers {
             return site.edits(&parts, "TDP_UNUSED ", body);
         }
 
-        let flatten = backend.flatten(site.function, site.program);
+        let flatten = helper.flatten;
         let last_chunk = backend.has_lane_count.then_some((
             "TDP_FOR_LAST_CHUNK ".to_owned(),
             "tdp_skipped_lanes",

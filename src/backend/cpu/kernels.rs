@@ -125,7 +125,14 @@ fn allows_simd(backend: &Backend, program: &Program, kernel: &Kernel) -> bool {
     // Compilers do not give each round its own copy of an inlined function's arrays.
     traits.is_transparent()
         && !traits.has_private_memory
-        && ordering::survives_simd(program, memory, &chunk.body, index, has_strict_aliasing)
+        && ordering::survives_simd(
+            program,
+            memory,
+            &chunk.body,
+            &memory.accesses_in(&chunk.body),
+            index,
+            has_strict_aliasing,
+        )
 }
 
 /// The pieces that a runner's functions are written from.

@@ -48,7 +48,9 @@ struct Backend<'a> {
 pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Generated {
     let rewritten = host::rewritten_functions(&program);
     // Lanes are analysed first, while an entry's pointers are still known to lead to target memory.
-    passes::mark_independent_lanes(&mut program, effects, input.options.has_strict_aliasing());
+    if program.vvl > 1 {
+        passes::mark_independent_lanes(&mut program, effects, input.options.has_strict_aliasing());
+    }
     passes::outline_kernels(&mut program, effects);
     passes::pass_constants(&mut program);
     passes::drop_unused_variables(&mut program);
