@@ -107,7 +107,7 @@ impl Alignment {
         };
         for run in expansion.chunk_by(same_call) {
             if let Some(name) = &run[0].object_macro {
-                self.object_macros.insert(Span::new(start, start + run.len()), Rc::from(**name));
+                self.object_macros.insert(Span::new(start, start + run.len()), Rc::clone(name));
             }
             start += run.len();
         }

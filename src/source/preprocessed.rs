@@ -64,6 +64,8 @@ pub struct Source<'a> {
     pub unmatched_bracket: Option<usize>,
     /// The first bracket nested more than [`Source::NESTING_LIMIT`] deep.
     pub too_deep: Option<usize>,
+    /// The keywords of GNU C that are plain names in the chosen standard.
+    free_words: &'static [&'static str],
 }
 
 impl<'a> Source<'a> {
@@ -78,15 +80,22 @@ impl<'a> Source<'a> {
             inclusions: Vec::new(),
             unmatched_bracket: None,
             too_deep: None,
+            free_words: &[],
         };
         let mut source = Reader { source, current: InclusionId::MAIN, line: 1, is_named: false }.read();
         source.pair_brackets();
+        source.free_words = free_words(&source.macros);
         source
     }
 
     /// The token's spelling, or nothing past the end of the file.
     pub fn at(&self, index: usize) -> &'a str {
         self.tokens.get(index).map_or("", |token| token.text)
+    }
+
+    /// Like `at`, but gives nothing for a word such as `restrict` where the standard leaves it free.
+    pub fn keyword_at(&self, index: usize) -> &'a str {
+        Some(self.at(index)).filter(|word| !self.free_words.contains(word)).unwrap_or("")
     }
 
     pub fn kind(&self, index: usize) -> TokenKind {
@@ -221,6 +230,18 @@ impl<'a> Source<'a> {
             }
         }
         self.unmatched_bracket = self.unmatched_bracket.or(open.last().copied());
+    }
+}
+
+fn free_words(macros: &Macros) -> &'static [&'static str] {
+    let is_iso = macros.predefined("__STRICT_ANSI__").is_some();
+    let version = macros.predefined("__STDC_VERSION__").unwrap_or("198900L");
+    match () {
+        _ if macros.predefined("__STDC__").is_none() => &[],
+        _ if version < "199901L" && is_iso => &["asm", "typeof", "restrict", "inline"],
+        _ if version < "199901L" => &["restrict"],
+        _ if version < "202000L" && is_iso => &["asm", "typeof"],
+        _ => &[],
     }
 }
 

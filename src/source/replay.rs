@@ -23,7 +23,7 @@ pub(super) struct Replayed<'s> {
     pub text: Option<Rc<str>>,
     pub written: Written,
     /// The outermost call of an object-like macro that made it. Calls differ by address.
-    pub object_macro: Option<Rc<&'s str>>,
+    pub object_macro: Option<Rc<str>>,
     hidden: Rc<Vec<&'s str>>,
 }
 
@@ -92,7 +92,7 @@ impl<'s> Replay<'s> {
                 self.macros.at(&name, self.position).filter(|found| !token.hidden.contains(&found.name));
             match definition {
                 Some(definition) if !definition.is_function_like() => {
-                    token.object_macro.get_or_insert_with(|| Rc::new(definition.name));
+                    token.object_macro.get_or_insert_with(|| Rc::from(definition.name));
                     pending.extend(self.substitute(definition, &token, Vec::new())?.into_iter().rev());
                 }
                 Some(definition) if is_call => {

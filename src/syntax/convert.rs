@@ -98,7 +98,7 @@ impl<'a> Converter<'a> {
     }
 
     fn statement_kind(&mut self, node: Node, span: Span) -> Converted<StmtKind> {
-        let first = self.source.at(span.start);
+        let first = self.source.keyword_at(span.start);
         Ok(match (node.kind(), children(node).as_slice()) {
             ("compound_statement", _) => StmtKind::Block(self.statements(node)?),
             ("declaration", [specifiers, declarators @ ..]) => StmtKind::Declaration(Declaration {
@@ -204,7 +204,7 @@ impl<'a> Converter<'a> {
     }
 
     fn qualifiers_after(&self, token: usize) -> Qualifiers {
-        let words = (token + 1..).map(|index| self.source.at(index)).filter(|&word| word != "static");
+        let words = (token + 1..).map(|index| self.source.keyword_at(index)).filter(|&word| word != "static");
         words.map_while(keywords::qualifier).fold(Qualifiers::default(), |all, one| all | one)
     }
 
@@ -258,7 +258,43 @@ impl<'a> Converter<'a> {
 
     fn expression(&mut self, node: Node) -> Converted<Expr> {
         let span = self.span(node);
-        Ok(Expr { kind: self.deeper(node, |this| this.expression_kind(node, span))?, span })
+        let kind = self.deeper(node, |this| this.expression_kind(node, span))?;
+        Ok(self.with_assignment_outermost(Expr { kind, span }))
+    }
+
+    /// tree-sitter-c lets an assignment be the operand of a prefix or a cast, as in `*++(p[0] = 1)`.
+    fn with_assignment_outermost(&self, mut expression: Expr) -> Expr {
+        let (ExprKind::Prefix(operand) | ExprKind::Cast(_, operand)) = &mut expression.kind else {
+            return expression;
+        };
+        if !matches!(operand.kind, ExprKind::Binary(_, operator, _) if keywords::is_assignment(self.source.at(operator)))
+        {
+            return expression;
+        }
+        let ExprKind::Binary(target, operator, value) = std::mem::replace(&mut operand.kind, ExprKind::Atom)
+        else {
+            return expression;
+        };
+        *operand = target;
+        let span = expression.span;
+        expression.span.end = operator;
+        Expr { kind: ExprKind::Binary(Box::new(expression), operator, value), span }
+    }
+
+    /// tree-sitter-c groups commas to the right, and C to the left.
+    fn sequence(&mut self, before: Expr, rest: Node) -> Converted<Expr> {
+        let (next, after) = match (rest.kind(), children(rest).as_slice()) {
+            ("comma_expression", &[next, after]) => (next, Some(after)),
+            _ => (rest, None),
+        };
+        let comma = self.word(next.start_byte() - 1).start;
+        let next = self.operand(next)?;
+        let span = Span::new(before.span.start, next.span.end);
+        let both = Expr { kind: ExprKind::Binary(Box::new(before), comma, next), span };
+        match after {
+            Some(after) => self.deeper(after, |this| this.sequence(both, after)),
+            None => Ok(both),
+        }
     }
 
     fn expression_kind(&mut self, node: Node, span: Span) -> Converted<ExprKind> {
@@ -280,7 +316,11 @@ impl<'a> Converter<'a> {
             ("unary_expression" | "pointer_expression", &[operand]) => {
                 ExprKind::Prefix(self.operand(operand)?)
             }
-            ("binary_expression" | "assignment_expression" | "comma_expression", &[left, right]) => {
+            ("comma_expression", &[first, rest]) => {
+                let first = self.expression(first)?;
+                self.sequence(first, rest)?.kind
+            }
+            ("binary_expression" | "assignment_expression", &[left, right]) => {
                 let operator = self.word(left.end_byte() + 1).start;
                 ExprKind::Binary(self.operand(left)?, operator, self.operand(right)?)
             }
@@ -298,6 +338,9 @@ impl<'a> Converter<'a> {
             }
             ("field_expression", &[operand, _]) if source.is_identifier(span.end - 1) => {
                 ExprKind::Member(self.operand(operand)?)
+            }
+            ("field_expression", &[literal, _]) if source.at(span.end - 1) == "}" => {
+                self.expression(literal)?.kind
             }
             ("field_expression", &[operand, _]) => ExprKind::Postfix(self.operand(operand)?),
             ("call_expression", &[callee, list]) => {

@@ -213,7 +213,7 @@ fn scan_declarator(source: &Source, index: &mut usize, item: &mut Item) -> Optio
                 }
                 *index = source.skip(*index) - 1;
             }
-            (_, None) if keywords::qualifier(word).is_some() => {}
+            (_, None) if keywords::qualifier(source.keyword_at(*index)).is_some() => {}
             (_, None) if let Some(mark) = keywords::mark(word) => item.marks = item.marks | mark,
             (_, None) if source.is_identifier(*index) => name = Some(*index),
             _ => break,

@@ -5,7 +5,8 @@
 //! | all of a declaration's specifiers, or the type in a cast | `int` |
 //! | a declared name, present or not; a member; a label; a name that is assigned to | `x` |
 //! | any other name, a literal, `sizeof(T)`, `_Generic(…)` | `1`, which cannot be a type |
-//! | prefix `++`, `sizeof`, `__real__` | `!` |
+//! | prefix `++`, `sizeof` | `!` |
+//! | `__real__`, `__imag__` | `*`, which can be assigned to |
 //! | postfix `++` | `. x`, which binds as it should |
 //! | a TLP, an ILP, `case` | `for` |
 //! | `switch` | `while` |
@@ -177,7 +178,9 @@ impl<'a> Respeller<'a> {
                 self.error("this `else` has no `if`", index);
                 index + 1
             }
-            _ if keywords::is_asm(word) || matches!(word, "_Static_assert" | "__label__") => {
+            _ if keywords::is_asm(source.keyword_at(index))
+                || matches!(word, "_Static_assert" | "__label__") =>
+            {
                 let semicolon = source.find(Span::new(index, end), &[";"]);
                 self.word("1", Span::new(index, semicolon));
                 self.expect(";", semicolon, end)
@@ -189,11 +192,14 @@ impl<'a> Respeller<'a> {
                     after_attributes + 1
                 } else if self.starts_specifiers(index) || self.starts_specifiers(after_attributes) {
                     let semicolon = self.declaration(Span::new(index, end), false);
-                    self.expect(";", semicolon, end)
-                } else if source.is_identifier(index)
-                    && source.is_identifier(index + 1)
-                    && self.is_plain_name(index)
-                {
+                    let ends_function =
+                        source.at(semicolon - 1) == "}" && source.at(source.opener(semicolon - 1) - 1) == ")";
+                    if ends_function && source.at(semicolon) != ";" {
+                        semicolon
+                    } else {
+                        self.expect(";", semicolon, end)
+                    }
+                } else if self.starts_with_unknown_type(index) {
                     self.error(format!("`{word}` is not a type"), index);
                     (source.find(Span::new(index, end), &[";"]) + 1).min(end)
                 } else {
@@ -203,9 +209,18 @@ impl<'a> Respeller<'a> {
         }
     }
 
-    fn is_plain_name(&self, index: usize) -> bool {
-        let word = self.source.at(index);
-        word != "sizeof" && !word.starts_with("__") && !keywords::is_launch(self.source.at(index + 1))
+    /// As in `name x` or `name *x = …`, which can be no expression.
+    fn starts_with_unknown_type(&self, index: usize) -> bool {
+        let source = self.source;
+        let stars = (index + 1..).take_while(|&next| source.at(next) == "*").count();
+        let declared = index + 1 + stars;
+        let is_plain_name = source.is_identifier(index)
+            && source.at(index) != "sizeof"
+            && !source.at(index).starts_with("__");
+        is_plain_name
+            && source.is_identifier(declared)
+            && !keywords::is_launch(source.at(declared))
+            && (stars == 0 || source.at(declared + 1) == "=")
     }
 
     /// gcc lets a label stand before a declaration, and at the end of a block.
@@ -355,7 +370,11 @@ impl<'a> Respeller<'a> {
             index = skip_attributes(source, index, &mut found.attributes);
             match at(index) {
                 "*" => index = self.token(index),
-                word if keywords::qualifier(word).is_some() || keywords::mark(word).is_some() => index += 1,
+                word if keywords::qualifier(source.keyword_at(index)).is_some()
+                    || keywords::mark(word).is_some() =>
+                {
+                    index += 1
+                }
                 _ => break,
             }
         }
@@ -395,8 +414,9 @@ impl<'a> Respeller<'a> {
     fn array_length(&mut self, open: usize) -> usize {
         let source = self.source;
         let inside = source.group(open).inside();
-        let is_modifier =
-            |&index: &usize| source.at(index) == "static" || keywords::qualifier(source.at(index)).is_some();
+        let is_modifier = |&index: &usize| {
+            source.at(index) == "static" || keywords::qualifier(source.keyword_at(index)).is_some()
+        };
         let length = Span::new(inside.start + inside.indices().take_while(is_modifier).count(), inside.end);
         self.token(open);
         if length.len() != 1 || source.at(length.start) != "*" {
@@ -445,6 +465,9 @@ impl<'a> Respeller<'a> {
         let mut follows_operand = false;
         while index < span.end {
             let word = source.at(index);
+            if let Some((message, place)) = self.slip(index, span, follows_operand) {
+                return self.error(message, place);
+            }
             let (next, is_operand) = match (source.kind(index), word) {
                 (TokenKind::Identifier, "__extension__") => (index + 1, follows_operand),
                 (TokenKind::Identifier, _) => self.identifier(index),
@@ -478,6 +501,12 @@ impl<'a> Respeller<'a> {
                     self.token(index);
                     (self.token_as("x", index + 1), true)
                 }
+                // tree-sitter-c cannot assign to a compound literal, but can to a member of one.
+                (_, "}") if keywords::is_assignment(source.at(index + 1)) => {
+                    self.token(index);
+                    self.add(". x", index + 1);
+                    (index + 1, true)
+                }
                 (_, "++" | "--") if follows_operand => {
                     self.add(".", index);
                     (self.token_as("x", index), true)
@@ -497,6 +526,38 @@ impl<'a> Respeller<'a> {
         }
     }
 
+    /// The commonest faults in an expression, of which tree-sitter could only say where they are.
+    fn slip(&self, index: usize, within: Span, follows_operand: bool) -> Option<(String, usize)> {
+        let source = self.source;
+        let word = source.at(index);
+        let starts_operand = match source.kind(index) {
+            TokenKind::Identifier => !keywords::is_launch(word),
+            kind => matches!(kind, TokenKind::Number | TokenKind::Character | TokenKind::String),
+        };
+        let is_last = index + 1 == within.end || matches!(source.at(index + 1), ")" | "]" | "}" | ",");
+        let is_operator = word.starts_with(|first| "+-*/%&|^<>=!~?:".contains(first))
+            && !matches!(word, "++" | "--" | "->");
+        if is_last && is_operator {
+            return Some(("expected an expression after this".into(), index));
+        }
+        if !(follows_operand && starts_operand) {
+            return None;
+        }
+        let previous = index - 1;
+        let is_like_cast = source.at(previous) == ")"
+            && source.opener(previous) + 2 == previous
+            && source.is_identifier(previous - 1)
+            && !source.is_identifier(previous.saturating_sub(3));
+        let starts_line = source.position(index) != source.position(previous);
+        Some(match () {
+            _ if starts_line && source.outermost(within).any(|outer| outer == index) => {
+                ("expected `;` after this".into(), previous)
+            }
+            _ if is_like_cast => (format!("`{}` is not a type", source.at(previous - 1)), previous - 1),
+            _ => ("expected an operator or `,` after this".into(), previous),
+        })
+    }
+
     /// Gives the index after what the identifier starts, and whether that is a whole operand.
     fn identifier(&mut self, index: usize) -> (usize, bool) {
         let source = self.source;
@@ -507,10 +568,13 @@ impl<'a> Respeller<'a> {
             && (keywords::takes_types(word)
                 || (measures && self.starts_specifiers(index + 2) && source.at(after_group) != "{"))
         {
-            self.word("1", Span::new(index, after_group));
+            let is_assigned = keywords::is_assignment(source.at(after_group));
+            self.word(if is_assigned { "x" } else { "1" }, Span::new(index, after_group));
             (after_group, true)
-        } else if measures || matches!(word, "__real__" | "__real" | "__imag__" | "__imag") {
+        } else if measures {
             (self.token_as("!", index), false)
+        } else if matches!(word, "__real__" | "__real" | "__imag__" | "__imag") {
+            (self.token_as("*", index), false)
         } else if keywords::is_launch(word) {
             (index + 1, true)
         } else if keywords::is_assignment(next) || next == ":" {

@@ -9,7 +9,7 @@ pub type IsTypeName<'a> = &'a dyn Fn(usize) -> bool;
 
 /// The index after the attribute, alignment or assembler name that starts at `index`, if one does.
 pub(super) fn after_attribute(source: &Source, index: usize) -> Option<usize> {
-    match (source.at(index), source.at(index + 1)) {
+    match (source.keyword_at(index), source.at(index + 1)) {
         (word, "(") if keywords::is_attribute(word) || keywords::is_asm(word) => Some(source.skip(index + 1)),
         ("[", "[") => Some(source.skip(index)),
         _ => None,
@@ -30,7 +30,7 @@ pub fn starts_specifiers(source: &Source, mut index: usize, is_type_name: IsType
         index += 1;
     }
     source.is_identifier(index)
-        && !keywords::is_asm(source.at(index))
+        && !keywords::is_asm(source.keyword_at(index))
         && step(source, index, is_type_name, &mut Specifiers::default()).is_some()
 }
 
@@ -46,7 +46,7 @@ pub fn scan_specifiers(source: &Source, start: usize, is_type_name: IsTypeName) 
 
 /// Adds one specifier, and gives the index after it.
 fn step(source: &Source, index: usize, is_type_name: IsTypeName, into: &mut Specifiers) -> Option<usize> {
-    let word = source.at(index);
+    let word = source.keyword_at(index);
     let has_type =
         into.base.is_some() || into.words.iter().any(|&word| !keywords::is_complex(source.at(word)));
     if let Some(end) = after_attribute(source, index) {
