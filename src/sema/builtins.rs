@@ -2,8 +2,7 @@
 
 use super::declarators::type_of;
 use super::{Lifter, invalid};
-use crate::Target;
-use crate::ir::{Expr, ExprKind, Float, Length, Piece, Type, TypeKind, constant, layout};
+use crate::ir::{BinaryOp, Expr, ExprKind, Float, Length, Piece, Type, TypeKind, constant, layout};
 use crate::source::Span;
 use crate::syntax::ast;
 
@@ -40,7 +39,7 @@ impl Lifter<'_> {
             }
             (_, &[name]) if !crate::syntax::keywords::takes_types(keyword) => {
                 let ty = self.type_name(name);
-                self.measure(ty, span)
+                self.measure(keyword, ty, span)
             }
             _ => self.type_error(format!("`{keyword}` has the wrong number of arguments"), span),
         }
@@ -64,11 +63,10 @@ impl Lifter<'_> {
             Some(Length::Missing) => Type::new(TypeKind::Unknown(Some(operand))),
             _ => type_of(operand),
         };
-        self.measure(ty, span)
+        self.measure(self.source.at(span.start), ty, span)
     }
 
-    fn measure(&mut self, ty: Type, span: Span) -> Expr {
-        let keyword = self.source.at(span.start);
+    fn measure(&mut self, keyword: &str, ty: Type, span: Span) -> Expr {
         let value = match keyword {
             "sizeof" => layout::of(&self.program, &ty).map(|layout| layout.size),
             _ => layout::of(&self.program, if ty.is_variable_length() { ty.innermost() } else { &ty })
@@ -82,13 +80,20 @@ impl Lifter<'_> {
         let ty = self.type_name(record);
         let mut pieces = vec![text("__builtin_offsetof("), Piece::Type(ty.clone()), text(", ")];
         let mut place = Expr { ty, ..invalid(span) };
+        // GNU C allows subscripts that are not constant.
+        let mut strides = Vec::new();
         for token in self.source.outermost(member) {
             match self.source.at(token) {
                 "." => pieces.push(text(".")),
                 "[" => {
-                    let index = self.expression_at(self.source.group(token).inside());
-                    pieces.extend([text("["), Piece::Expr(index.clone()), text("]")]);
+                    let mut index = self.expression_at(self.source.group(token).inside());
                     let element = place.ty.element().cloned().unwrap_or_else(Type::unknown);
+                    if !constant::is_constant(&index) {
+                        let count = std::mem::replace(&mut index, self.program.int(0, span));
+                        let size = self.measure("sizeof", element.clone(), span);
+                        strides.push(count.coerce(&size.ty).binary(BinaryOp::Multiply, size));
+                    }
+                    pieces.extend([text("["), Piece::Expr(index.clone()), text("]")]);
                     place = Expr::new(ExprKind::Index(Box::new(place), Box::new(index)), element, span);
                 }
                 name => {
@@ -98,14 +103,8 @@ impl Lifter<'_> {
             }
         }
         pieces.push(text(")"));
-        let is_constant =
-            pieces.iter().all(|piece| !matches!(piece, Piece::Expr(index) if !constant::is_constant(index)));
-        let kind = if is_constant {
-            ExprKind::Query(pieces, self.offset(&place))
-        } else {
-            ExprKind::Verbatim(pieces)
-        };
-        Expr::new(kind, self.machine().size_t(), span)
+        let fixed = Expr::new(ExprKind::Query(pieces, self.offset(&place)), self.machine().size_t(), span);
+        strides.into_iter().fold(fixed, |offset, stride| offset.binary(BinaryOp::Add, stride))
     }
 
     fn offset(&self, place: &Expr) -> Option<i128> {
@@ -171,9 +170,7 @@ impl Lifter<'_> {
                 let is_constant = constant::is_constant(&self.value(operand));
                 Some(self.program.int(is_constant.into(), span))
             }
-            ("__builtin_tgmath", _) if self.target == Target::Cuda => {
-                self.type_generic_maths(arguments, span)
-            }
+            ("__builtin_tgmath", _) => self.type_generic_maths(arguments, span),
             _ => None,
         }
     }

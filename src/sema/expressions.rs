@@ -82,19 +82,24 @@ impl Lifter<'_> {
             ast::ExprKind::Statements(_) if self.context.function.is_none() => {
                 self.type_error("statements cannot stand outside a function", span)
             }
-            ast::ExprKind::Statements(block) => {
-                let statements = self.body(block).into_statements();
-                let last = statements.iter().rfind(|statement| !matches!(statement.kind, StmtKind::Empty));
-                let ty = std::iter::successors(last, |last| match &last.kind {
-                    StmtKind::Labelled(_, inner) => Some(inner),
-                    _ => None,
-                })
-                .find_map(|last| {
-                    if let StmtKind::Expr(value) = &last.kind { Some(value.ty.decayed()) } else { None }
-                });
-                Expr::new(ExprKind::Statements(statements), ty.unwrap_or_else(Type::void), span)
-            }
+            ast::ExprKind::Statements(block) => self.statement_expression(block, span),
         }
+    }
+
+    fn statement_expression(&mut self, block: &ast::Stmt, span: Span) -> Expr {
+        let valued = valued_statement(block);
+        self.context.valued_statements.extend(valued);
+        let statements = self.body(block).into_statements();
+        self.context.valued_statements.retain(|&other| Some(other) != valued);
+        let last = statements.iter().rfind(|statement| !matches!(statement.kind, StmtKind::Empty));
+        let ty = std::iter::successors(last.filter(|_| valued.is_some()), |last| match &last.kind {
+            StmtKind::Labelled(_, inner) => Some(inner),
+            _ => None,
+        })
+        .find_map(|last| {
+            if let StmtKind::Expr(value) = &last.kind { Some(value.ty.decayed()) } else { None }
+        });
+        Expr::new(ExprKind::Statements(statements), ty.unwrap_or_else(Type::void), span)
     }
 
     fn identifier(&mut self, span: Span) -> Expr {
@@ -183,4 +188,14 @@ impl Lifter<'_> {
         };
         self.fail(error)
     }
+}
+
+/// The block's last statement, without its labels, if that is an expression.
+fn valued_statement(block: &ast::Stmt) -> Option<Span> {
+    let ast::StmtKind::Block(statements) = &block.kind else { return None };
+    let mut last = statements.iter().rfind(|statement| !matches!(statement.kind, ast::StmtKind::Empty))?;
+    while let ast::StmtKind::Labelled(inner) = &last.kind {
+        last = inner;
+    }
+    matches!(last.kind, ast::StmtKind::Expr(_)).then_some(last.span)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Lifter;
-use crate::ir::{Expr, ExprKind, Initializer, Length, Type, TypeKind, constant};
+use crate::ir::{Expr, ExprKind, Initializer, Length, Node, Program, Type, TypeKind, constant};
 use crate::source::Span;
 use crate::syntax::ast::{self, Designator};
 
@@ -89,6 +89,9 @@ impl Lifter<'_> {
                     (self.single_value(&part, value), span)
                 }
             };
+            if paths.len() > 1 && may_have_side_effect(&self.program, &lifted) {
+                self.unsupported("a call or a side effect in the value for a range", span);
+            }
             for path in &paths {
                 if self.place(&mut whole, ty, path, lifted.clone()).is_none() {
                     self.unsupported("overriding a part of an earlier value", span);
@@ -208,6 +211,20 @@ impl Lifter<'_> {
         let part = parts.entry(position).or_insert(Initializer::List(BTreeMap::new()));
         self.place(part, &self.part_at(ty, &[position])?, rest, value)
     }
+}
+
+/// A range's value is evaluated once, but would be printed for each element.
+fn may_have_side_effect(program: &Program, initializer: &Initializer) -> bool {
+    let mut found = false;
+    Node::for_each_value(initializer, &mut |value| {
+        found |= value.any(&mut |node| match node.as_expression() {
+            Some(ExprKind::Call(callee, _)) => {
+                callee.as_function().is_none_or(|id| !program.functions[id].name.starts_with("__builtin_"))
+            }
+            kind => matches!(kind, Some(ExprKind::Assign(..) | ExprKind::Step(..) | ExprKind::Intrinsic(..))),
+        });
+    });
+    found
 }
 
 fn is_string_for(value: &Expr, ty: &Type) -> bool {

@@ -14,6 +14,11 @@ use crate::syntax::ast::{self, BaseType, Specifiers, Storage};
 impl Lifter<'_> {
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration, span: Span) -> Vec<Stmt> {
         let specifiers = &declaration.specifiers;
+        if let Some(BaseType::Tagged(tagged)) = &specifiers.base
+            && declaration.declarators.iter().all(|(declarator, _)| declarator.name.is_none())
+        {
+            self.declare_tag(tagged);
+        }
         let base = self.base_type(specifiers);
         let mut statements = Vec::new();
         for (declarator, initializer) in &declaration.declarators {

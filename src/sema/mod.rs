@@ -125,6 +125,8 @@ struct Context<'a> {
     keeps_macro_names: bool,
     undeclared: FxHashSet<&'a str>,
     local_label_count: usize,
+    /// The statements that give a `({ … })` its value.
+    valued_statements: Vec<Span>,
 }
 
 impl<'a> Lifter<'a> {

@@ -35,6 +35,16 @@ impl<'a> Lifter<'a> {
         }
     }
 
+    /// `struct tag;` by itself starts a new type, and hides one of an outer scope.
+    pub(super) fn declare_tag(&mut self, tagged: &Tagged) {
+        let is_forward = tagged.body.is_none() && self.source.at(tagged.keyword) != "enum";
+        let Some(tag) = tagged.tag.filter(|_| is_forward).map(|tag| self.source.at(tag)) else { return };
+        let ty = Type::new(TypeKind::Record(self.new_record(tagged, false)));
+        if let Some(scope) = self.context.scopes.last_mut() {
+            scope.tags.entry(tag).or_insert(ty);
+        }
+    }
+
     fn tag_reference(&mut self, tagged: &Tagged, tag: &'a str, is_local: bool) -> Type {
         let local = self.context.scopes.iter().rev().find_map(|scope| scope.tags.get(tag));
         if let Some(ty) = local.or(self.file_tags.get(tag)) {

@@ -76,6 +76,9 @@ impl Lifter<'_> {
         let span = statement.span;
         match &statement.kind {
             ast::StmtKind::Empty | ast::StmtKind::Declaration(_) => StmtKind::Empty,
+            ast::StmtKind::Expr(expression) if self.context.valued_statements.contains(&span) => {
+                StmtKind::Expr(self.expression(expression))
+            }
             ast::StmtKind::Expr(expression) => discard_value(self.expression(expression)),
             ast::StmtKind::Block(statements) => {
                 StmtKind::Block(self.in_scope(|this| this.block(statements, span)))
