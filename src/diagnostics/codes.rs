@@ -94,6 +94,8 @@ codes! {
     /// The file has OpenACC directives, which the translator does not handle. The host compiler ignores
     /// them unless it is given `-fopenacc`.
     DirectiveIgnored = "W0205",
+    /// A `;` follows the header of a TLP or an ILP, so the statement after it is not part of the loop.
+    EmptyLoop = "W0206",
 
     // CUDA.
 

@@ -6,6 +6,7 @@ mod launches;
 mod placement;
 mod privates;
 mod scratch;
+mod spelling;
 mod structure;
 
 pub use device::DeviceCode;
@@ -20,9 +21,10 @@ use crate::{Options, Target};
 
 type Findings = Vec<Diagnostic<Span>>;
 
-/// The checks of directives, which have lines but no tokens.
+/// The faults in keywords after which the file's structure cannot be trusted.
 pub fn directives(source: &Source, origins: &Origins) -> Vec<Diagnostic> {
-    placement::redefined_keywords(source, origins)
+    let misspelt = spelling::misspelt_keywords(source).into_iter().map(|error| origins.locate(error));
+    placement::redefined_keywords(source, origins).into_iter().chain(misspelt).collect()
 }
 
 /// The checks that look at tokens, since they cover host code too.

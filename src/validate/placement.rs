@@ -21,8 +21,10 @@ pub fn is_keyword(source: &Source, token: usize) -> bool {
 
 pub fn vvl(source: &Source, origins: &Origins) -> Result<u32, Box<Diagnostic>> {
     let mut vvl = None;
-    for definition in source.macros.history("VVL") {
-        let Some(body) = definition.rest else { continue };
+    let history: Vec<_> = source.macros.history("VVL").collect();
+    for (position, definition) in history.iter().enumerate() {
+        let reaches_code = history.get(position + 1).is_none_or(|next| next.before > definition.before);
+        let Some(body) = definition.rest.filter(|_| reaches_code) else { continue };
         let fail = |message: String| {
             let error = Diagnostic::new(Code::BadVvl, message)
                 .help("set it once for the whole program, as in `-DVVL=8`");

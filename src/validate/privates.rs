@@ -5,14 +5,27 @@ use std::collections::BTreeSet;
 use super::Findings;
 use crate::analysis::{Access, AccessKind, Effects, Memory, Object, lanes};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::ir::{ExprKind, FunctionId, Node, Program, Stmt, StmtKind, Tlp, VariableId, constant};
+use crate::ir::{Expr, ExprKind, FunctionId, Node, Program, Stmt, StmtKind, Tlp, VariableId, constant};
 use crate::source::Span;
 
 pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mut Findings) {
     let function = &program.functions[id];
     if let Some(definition) = function.definition.as_ref().filter(|_| function.marks.entry) {
-        let mut flow =
-            Flow { program, memory: effects.memory(program, id), findings, reported: BTreeSet::new() };
+        let mut writable_literals = Vec::new();
+        Node::walk_all(&definition.body, &mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::CompoundLiteral(_), ty, span }) = node
+                && !ty.innermost().qualifiers.constant
+            {
+                writable_literals.push(*span);
+            }
+        });
+        let mut flow = Flow {
+            program,
+            writable_literals,
+            memory: effects.memory(program, id),
+            findings,
+            reported: BTreeSet::new(),
+        };
         flow.sequence(&definition.body, &mut BTreeSet::new());
     }
 }
@@ -29,7 +42,7 @@ struct Lost {
 
 fn path(program: &Program, access: &Access) -> Vec<Option<i128>> {
     let steps = access.place.and_then(lanes::steps).filter(|(root, _)| Some(*root) == access.variable());
-    let position = |step: &crate::ir::Expr| match &step.kind {
+    let position = |step: &Expr| match &step.kind {
         ExprKind::Index(_, index) => Some(constant::integer_value(index)),
         ExprKind::Member(whole, index) if !program.records[whole.ty.record()?].is_union => {
             Some(Some(*index as i128))
@@ -42,6 +55,8 @@ fn path(program: &Program, access: &Access) -> Vec<Option<i128>> {
 struct Flow<'a> {
     program: &'a Program,
     memory: Memory<'a>,
+    /// The analysis takes all compound literals for one object.
+    writable_literals: Vec<Span>,
     findings: &'a mut Findings,
     reported: BTreeSet<(VariableId, Span)>,
 }
@@ -164,7 +179,11 @@ impl Flow<'_> {
                     });
                     self.check_pointers_to(access, tlp, &inner);
                 }
-                Object::Temporary => self.check_pointers_to(access, tlp, &inner),
+                Object::Temporary
+                    if self.writable_literals.iter().any(|it| !tlp.body.span.contains(it.start)) =>
+                {
+                    self.check_pointers_to(access, tlp, &inner);
+                }
                 _ => {}
             }
         }

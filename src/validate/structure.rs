@@ -131,16 +131,29 @@ impl Checker<'_> {
         match &statement.kind {
             StmtKind::Tlp(tlp) => {
                 self.check_tlp(statement, tlp, keyword);
+                self.check_has_body(&tlp.body, "TLP");
                 return Some(Construct::Tlp(keyword, tlp.stride));
             }
             StmtKind::Ilp(ilp) => {
                 self.check_ilp(ilp, keyword);
+                self.check_has_body(&ilp.body, "ILP");
                 return Some(Construct::Ilp(keyword));
             }
             StmtKind::Switch(..) => return Some(Construct::Switch),
             StmtKind::Break if matches!(self.enclosing.last(), Some(Construct::Tlp(..))) => {
                 let help = "chunks run in no order; `continue` ends this one";
                 self.report(Code::Jump, "`break` cannot leave a TLP", keyword, help);
+            }
+            StmtKind::Break if self.enclosing.is_empty() => {
+                self.report(
+                    Code::Jump,
+                    "this `break` is not in a loop or a `switch`",
+                    keyword,
+                    "use `return`",
+                );
+            }
+            StmtKind::Continue if self.enclosing.iter().all(|construct| *construct == Construct::Switch) => {
+                self.report(Code::Jump, "this `continue` is not in a loop", keyword, "use `return`");
             }
             StmtKind::Goto(label) => {
                 self.gotos.push((label.clone(), statement.span, self.parallel_constructs()))
@@ -162,6 +175,18 @@ impl Checker<'_> {
             _ => {}
         }
         statement.is_loop().then_some(Construct::Loop)
+    }
+
+    fn check_has_body(&mut self, body: &Stmt, construct: &str) {
+        if matches!(body.kind, StmtKind::Empty) && body.span.len() == 1 {
+            let message = format!("this `;` is all that the {construct} runs");
+            self.report(
+                Code::EmptyLoop,
+                message,
+                body.span,
+                "remove it, or write `{}` if nothing is meant to run",
+            );
+        }
     }
 
     fn check_tlp(&mut self, statement: &Stmt, tlp: &Tlp, keyword: Span) {
