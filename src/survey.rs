@@ -7,16 +7,20 @@ use crate::syntax::{Launch, Outline, keywords};
 use crate::validate::is_keyword;
 
 /// What a preprocessed file needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Survey {
     /// It includes a `targetDP.h`, or uses a keyword, or an API name that it does not declare.
     pub uses_targetdp: bool,
     /// It saw our declarations before any use, so forcing them in would change nothing.
     pub has_api: bool,
+    /// The flags that go ahead of our declarations, if those are forced in.
+    pub flags_before_api: Vec<String>,
     /// It uses the CUDA runtime's C API without having included it.
     pub needs_cuda_api: bool,
-    /// A launch's extent may be the only use of some variable or function.
-    pub has_uses_in_extents: bool,
+    /// A launch's extent, or a loop's header, may be the only use of some variable or function.
+    pub has_hidden_uses: bool,
+    /// The `file:line:` of each line of each extent. Only the lowered code shows extents to a compiler.
+    pub extent_places: Vec<String>,
 }
 
 /// Looks at the output of `cc -E -dD`.
@@ -49,6 +53,16 @@ pub fn survey(preprocessed: &[u8]) -> Survey {
     let is_cuda_name = |token: &usize| {
         source.at(*token).strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase))
     };
+    let launches: Vec<Launch> = (0..source.tokens.len())
+        .filter(|&token| keywords::is_launch(source.at(token)))
+        .filter_map(|keyword| Launch::at(&source, keyword))
+        .collect();
+    let extent_tokens = launches.iter().flat_map(|launch| launch.callee.start..launch.extent.end);
+    let mut extent_places: Vec<String> = extent_tokens
+        .map(|token| source.file_and_line(token))
+        .map(|(file, line)| format!("{file}:{line}:"))
+        .collect();
+    extent_places.dedup();
     Survey {
         uses_targetdp: first_use.is_some() || has_header || defines_keyword || is_lowered,
         has_api: is_lowered
@@ -61,11 +75,35 @@ pub fn survey(preprocessed: &[u8]) -> Survey {
                     && (source.at(token).ends_with("_t") && !outline.is_typedef(source.at(token), token + 1)
                         || is_undeclared(token))
             }),
-        has_uses_in_extents: (0..source.tokens.len())
-            .filter(|&token| keywords::is_launch(source.at(token)))
-            .filter_map(|keyword| Launch::at(&source, keyword))
-            .any(|launch| extent_has_own_names(&source, &outline, &launch)),
+        has_hidden_uses: launches.iter().any(|launch| extent_has_own_names(&source, &outline, launch))
+            || (0..source.tokens.len())
+                .any(|token| keywords::is_loop(source.at(token)) && ignores_its_index(&source, token)),
+        flags_before_api: flags_before_api(&source, has_header && includes("targetdp/api.h").is_none()),
+        extent_places,
     }
+}
+
+/// The file's own VVL must come before our default. The macro library's header will be empty, so
+/// the system headers that it included are forced in, after the macros that choose their features.
+fn flags_before_api(source: &Source, has_old_header: bool) -> Vec<String> {
+    let definitions = source.macros.definitions.iter().filter(|definition| {
+        let (name, file) = (definition.name, source.inclusion(definition.inclusion));
+        let is_feature_test = name.starts_with('_') && (name.ends_with("_SOURCE") || name.ends_with("_BITS"));
+        !file.is_system
+            && !file.path.starts_with('<')
+            && (name == "VVL" || (has_old_header && is_feature_test))
+    });
+    let defines = definitions.filter_map(|it| Some(format!("-D{}={}", it.name, it.rest?.trim())));
+    let headers = ["stdio.h", "stdlib.h", "string.h"].into_iter().filter(|_| has_old_header);
+    defines.chain(headers.flat_map(|header| ["-include".into(), header.into()])).collect()
+}
+
+/// Whether the statement of a TLP or an ILP, up to its first `;` or block, leaves the index unused.
+fn ignores_its_index(source: &Source, keyword: usize) -> bool {
+    let header = source.group(keyword + 1);
+    let index = source.at(source.find(header.inside(), &[","]) - 1);
+    let end = source.skip(source.find(Span::new(header.end, source.tokens.len()), &[";", "{"]));
+    (header.end..end).all(|token| source.at(token) != index)
 }
 
 /// Whether the extent names something that the arguments do not.

@@ -32,7 +32,8 @@ pub struct Preprocessed {
     /// It needs CUDA's header, and there is no toolkit.
     pub lacks_cuda_header: bool,
     pub is_clang: bool,
-    pub has_uses_in_extents: bool,
+    pub has_hidden_uses: bool,
+    pub extent_places: Vec<String>,
 }
 
 impl Source {
@@ -98,6 +99,7 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
     let lacks_cuda_header = needs_cuda_header && context.toolkit().is_err();
     let mut forced_includes: Vec<OsString> = Vec::new();
     if found.uses_targetdp && !found.has_api {
+        forced_includes.extend(found.flags_before_api.iter().map(OsString::from));
         forced_includes
             .extend(["-include".into(), context.cache()?.include_folder().join("targetdp/api.h").into()]);
     }
@@ -129,7 +131,8 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
         forced_includes,
         dependencies: rule_file.and_then(|file| std::fs::read(file).ok()),
         lacks_cuda_header,
-        has_uses_in_extents: found.has_uses_in_extents,
+        has_hidden_uses: found.has_hidden_uses,
+        extent_places: found.extent_places,
     }))
 }
 

@@ -11,7 +11,7 @@ use crate::driver::preprocess::Preprocessed;
 use crate::driver::process::Running;
 use crate::driver::report::Result;
 
-/// No macro can stand between a function and its arguments and still use a launch's extent.
+/// The keywords' stand-ins cannot use a launch's extent, nor an index that a loop declares.
 const NO_UNUSED_WARNINGS: [&str; 6] = [
     "-Wno-unused-variable",
     "-Wno-unused-const-variable",
@@ -48,7 +48,7 @@ pub fn start_check(
         .args(context.compile_flags())
         .args_if(honours_unknown_pragmas && !preprocessed.is_clang, ["-Wno-unknown-pragmas"])
         .args_if(preprocessed.is_clang, ["-Wno-source-uses-openmp", "-Qunused-arguments"])
-        .args_if(preprocessed.has_uses_in_extents, NO_UNUSED_WARNINGS)
+        .args_if(preprocessed.has_hidden_uses, NO_UNUSED_WARNINGS)
         .args(stage)
         .args(input.words())
         .start()

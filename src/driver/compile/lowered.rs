@@ -35,7 +35,9 @@ pub fn compile(
         .args(invocation.words(&[Role::FinalCompile]))
         .args(stage_flags(context, &host_object))
         .capture_errors()?;
-    if !host.status.success() && !lowered.original_is_checkable {
+    let names = |place: &String| memchr::memmem::find(&host.stderr, place.as_bytes()).is_some();
+    let is_users_fault = !lowered.original_is_checkable || preprocessed.extent_places.iter().any(names);
+    if !host.status.success() && is_users_fault {
         print_error(&host.stderr);
         return Err(Failure::Tool(host.status));
     }

@@ -74,8 +74,11 @@ fn compile_targetdp(
         }
     };
     if invocation.stage() == Stage::CheckSyntax {
-        return match lowered.original_is_checkable {
-            true => start_check(context, input, preprocessed, CheckDepth::Syntax)?.succeed(),
+        if lowered.original_is_checkable {
+            start_check(context, input, preprocessed, CheckDepth::Syntax)?.succeed()?;
+        }
+        return match lowered.original_is_checkable && preprocessed.extent_places.is_empty() {
+            true => Ok(()),
             false => lowered::check_host_code(context, input, preprocessed, &lowered.host),
         };
     }
