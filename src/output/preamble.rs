@@ -149,6 +149,6 @@ pub fn device_file(source: &Source, options: &Options, vvl: u32, code: &str) -> 
     let mut excerpt = |header| excerpt(&excerpt::paragraphs(header), &mut wanted).join("\n");
     let (library, device, launch) = (excerpt(api::LIBRARY), excerpt(api::DEVICE), excerpt(api::LAUNCH));
     format!(
-        "{title}#include <assert.h>\n#include <stddef.h>\n#include <stdio.h>\n\n/* What this file uses of the runtime. */\nextern \"C\" {{\n{launch}\n}}\n{device}\n{library}\n\n{code}"
+        "{title}#include <assert.h>\n#include <stddef.h>\n#include <stdio.h>\n\n/* What this file uses of the runtime. */\n#pragma nv_diag_suppress declared_but_not_referenced\nextern \"C\" {{\n{launch}\n}}\n{device}\n{library}\n\n{code}"
     )
 }

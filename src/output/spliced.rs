@@ -199,20 +199,28 @@ impl Splicer<'_> {
         text
     }
 
-    /// The text has been preprocessed once. This keeps a macro that names itself from expanding again.
+    /// The text has been preprocessed once. This hides the user's macros from its plain names: one that
+    /// names itself, one that the function undefines, and one that is called like a member of ours.
     fn guarded(&self, text: &str, position: usize) -> String {
-        let names_itself = |name: &&str| {
-            let body = self
-                .source
-                .macros
-                .at(name, position)
-                .filter(|it| !self.source.inclusion(it.inclusion).is_system)
-                .and_then(|it| it.rest);
-            body.is_some_and(|body| {
-                body.trim() != *name && lexer::identifiers(body).any(|word| word == *name)
-            })
+        let source = self.source;
+        let is_function = text.contains('{');
+        let rest = Span::new(position, source.tokens.len());
+        let function_end = if is_function { source.skip(source.find(rest, &["{"])) } else { position };
+        let words: Vec<&str> = lexer::tokens(text).map(|lexeme| lexeme.text).collect();
+        let must_hide = |&index: &usize| {
+            let name = words[index];
+            let definition =
+                source.macros.at(name, position).filter(|it| !source.inclusion(it.inclusion).is_system);
+            let Some((definition, body)) = definition.and_then(|it| Some((it, it.rest?))) else {
+                return false;
+            };
+            let expands = !definition.is_function_like() || words.get(index + 1) == Some(&"(");
+            let is_plain = lexer::identifiers(body).any(|word| word == name)
+                || (index > 0 && matches!(words[index - 1], "." | "->"))
+                || (position..function_end).any(|token| source.at(token) == name);
+            expands && is_plain && body.trim() != name
         };
-        let mut names: Vec<&str> = lexer::identifiers(text).filter(names_itself).collect();
+        let mut names: Vec<&str> = (0..words.len()).filter(must_hide).map(|index| words[index]).collect();
         names.sort_unstable();
         names.dedup();
         if names.is_empty() {
