@@ -1,4 +1,4 @@
-// flags: -DVVL=4
+// flags: -DVVL=2 -UVVL -DVVL=4
 #include "targetDP.h"
 
 __targetEntry__ void nested(double *x, int n) {

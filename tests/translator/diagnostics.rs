@@ -1,7 +1,7 @@
 //! Each file in `tests/diagnostics` gets the diagnostics that its comments ask for, and no others.
 //!
 //! `// ^ E0102 WORDS` asks for that code at the caret's column of the line above, with those words
-//! in the message, a label or the help. `//<` means the first column, and `// nowhere:` no place.
+//! in the message, a label or the help. `//<` means the first column.
 
 use std::fs;
 
@@ -42,8 +42,7 @@ fn wanted_reports(case: &Case) -> Vec<Report> {
         let (code, words) = text.trim().split_once(' ').unwrap();
         Report { place, code: code.into(), words: words.into() }
     };
-    let mut reports: Vec<Report> =
-        case.values("nowhere").into_iter().map(|text| report(String::new(), text)).collect();
+    let mut reports = Vec::new();
     let mut code_line = 0;
     for (number, line) in (1..).zip(case.text.lines()) {
         let place = |column| format!("{}:{code_line}:{column}", case.path.display());
@@ -66,7 +65,7 @@ fn wanted_reports(case: &Case) -> Vec<Report> {
 fn given_reports(messages: &str) -> Vec<Report> {
     let mut reports: Vec<Report> = Vec::new();
     for line in messages.lines() {
-        let heading = line.strip_prefix("error[").or(line.strip_prefix("warning["));
+        let heading = ["error[", "warning[", "note["].into_iter().find_map(|start| line.strip_prefix(start));
         if let Some((code, message)) = heading.and_then(|heading| heading.split_once("]: ")) {
             reports.push(Report { place: String::new(), code: code.into(), words: message.into() });
         } else if let Some(report) = reports.last_mut() {
@@ -85,7 +84,9 @@ fn check(case: &Case, compiler: Compiler) -> Completion {
         return Completion::ignored_with("the compiler is not installed");
     };
     let project = Project::new();
-    let run = project.cc(&format!("--cc={compiler} -fsyntax-only {} {}", case.flags(), quoted(&case.path)));
+    // This spares the CUDA cases a compile by nvcc.
+    let stage = if case.flags().contains("--target=cuda") { "-fsyntax-only" } else { "-c" };
+    let run = project.cc(&format!("--cc={compiler} {stage} {} {}", case.flags(), quoted(&case.path)));
     let mut wanted = wanted_reports(case);
     let host_errors = case.marks("host error");
     let should_fail = wanted.iter().any(|report| report.code.starts_with('E')) || !host_errors.is_empty();

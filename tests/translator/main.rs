@@ -8,11 +8,14 @@ mod diagnostics;
 mod grammar;
 mod machine;
 mod programs;
+mod properties;
+mod snapshots;
 
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
-    let suites = [grammar::trials, diagnostics::trials, programs::trials];
+    let suites =
+        [grammar::trials, diagnostics::trials, properties::trials, snapshots::trials, programs::trials];
     let trials = suites.into_iter().flat_map(|suite| suite()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -23,4 +26,8 @@ fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial
         test();
         Ok(())
     })
+}
+
+fn wants_all() -> bool {
+    std::env::var_os("TARGETDP_TEST_ALL").is_some_and(|value| value != "0")
 }

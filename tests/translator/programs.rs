@@ -6,6 +6,7 @@ use crate::case::Case;
 use crate::machine::Compiler::{self, Clang, Gcc};
 use crate::machine::{cuda_flags, run_on_cuda, runs_on_cpu};
 use crate::support::{Project, Run, quoted};
+use crate::wants_all;
 
 const WARNINGS: &str = "-Wall -Wextra -Werror";
 
@@ -43,7 +44,6 @@ const GROUPS: [&[Build]; 3] = [
 ];
 
 pub fn trials() -> Vec<Trial> {
-    let wants_all = std::env::var_os("TARGETDP_TEST_ALL").is_some_and(|value| value != "0");
     let mut trials = Vec::new();
     for case in ["tests/programs", "tests/runtime", "examples"].into_iter().flat_map(Case::all_in) {
         // The choice goes by the name, so that a new program does not change it for the others.
@@ -53,7 +53,7 @@ pub fn trials() -> Vec<Trial> {
             for (position, &build) in builds.iter().enumerate() {
                 let (name, case) = (format!("{}::{}", case.name(), build.name()), case.clone());
                 let trial = Trial::ignorable_test(name, move || Ok(build.test(&case)));
-                trials.push(trial.with_ignored_flag(!wants_all && position != choice % builds.len()));
+                trials.push(trial.with_ignored_flag(!wants_all() && position != choice % builds.len()));
             }
         }
     }
@@ -95,7 +95,9 @@ impl Build {
     fn build(self, project: &Project, case: &Case, compiler: &str) {
         let others = case.values("with").into_iter().map(|name| case.folder().join(name));
         let mut inputs: Vec<String> = [case.path.clone()].into_iter().chain(others).map(quoted).collect();
-        let flags = format!("--cc={compiler} -DVVL={} {WARNINGS} {}", self.vvl, case.flags());
+        let vvl =
+            if case.text.contains("\n#define VVL ") { String::new() } else { format!("-DVVL={}", self.vvl) };
+        let flags = format!("--cc={compiler} {vvl} {WARNINGS} {}", case.flags());
         let own_flags = match self.route {
             Route::Cpu | Route::Emitted => "-O2".into(),
             Route::Unoptimised => "-O0 -g".into(),
@@ -114,7 +116,9 @@ impl Build {
                 *input = format!("{number}.o");
             }
         }
-        project.cc(&format!("{own_flags} {} {flags} -lm -o program", inputs.join(" "))).succeeds_quietly();
+        let run = project.cc(&format!("{own_flags} {} {flags} -lm -o program", inputs.join(" "))).succeeds();
+        // Remarks about speed are welcome.
+        assert!(!run.stderr.contains("warning"), "{run}");
     }
 }
 
