@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::accesses::{AccessKind, Memory, ValueClass};
 use super::pointers::{Object, Pointers};
 use crate::ir::library::Effect;
-use crate::ir::{ExprKind, FunctionId, Intrinsic, Node, Piece, Program, StmtKind, UnaryOp};
+use crate::ir::{ExprKind, FunctionId, GlobalId, Intrinsic, Node, Piece, Program, StmtKind, UnaryOp};
 
 /// What a piece of code does, with all that it calls in this file.
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,6 +88,14 @@ impl Effects {
     pub fn of_function(&self, function: FunctionId) -> Traits {
         let unseen = Traits { runs_unseen_code: true, ..Traits::default() };
         self.summary(function).map_or(unseen, |summary| summary.traits)
+    }
+
+    /// The static variables that a function, or one that it calls, is certain to have a write to.
+    pub fn written_globals(&self, function: FunctionId) -> impl Iterator<Item = GlobalId> {
+        let accesses = self.summary(function).into_iter().flat_map(|summary| &summary.accesses);
+        accesses.filter_map(|access| {
+            if let (Object::Global(global), AccessKind::Write, ..) = access { Some(*global) } else { None }
+        })
     }
 
     pub fn is_recursive(&self, function: FunctionId) -> bool {

@@ -77,8 +77,9 @@ codes! {
     /// one value. Store a value for each site and reduce with `targetDoubleSum` or its kin, or use
     /// `targetAtomicAdd` on target memory.
     ReadAfterTlp = "E0209",
-    /// A TLP writes one of the entry's variables, and a pointer to that variable was stored in a struct,
-    /// an array or memory beforehand. The pointer cannot follow each chunk's copy.
+    /// A TLP writes one of the entry's variables, and a pointer that was made beforehand cannot follow each
+    /// chunk's copy: it is in target memory, it is one of more than 256 in a variable, or it points at a
+    /// compound literal. Declare the variable in the TLP.
     SharedPrivate = "E0210",
     /// An ILP stands in another. It runs as a plain loop over the lanes.
     NestedIlp = "W0201",

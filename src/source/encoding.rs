@@ -95,6 +95,15 @@ pub fn literal_units(literal: &str, wide: bool) -> Vec<u32> {
     units
 }
 
+/// The text of a plain string literal.
+pub fn unquoted(literal: &str) -> Cow<'_, str> {
+    if !literal.contains('\\') {
+        return Cow::Borrowed(literal.trim_matches('"'));
+    }
+    let bytes: Vec<u8> = literal_units(literal, false).into_iter().map(|unit| unit as u8).collect();
+    Cow::Owned(decode(&bytes).into_owned())
+}
+
 /// A C string literal that holds `text`.
 pub fn quoted(text: &str) -> String {
     let mut literal = String::from('"');

@@ -314,10 +314,8 @@ impl<'a> Reader<'a> {
             }
             number => {
                 let (Ok(line), Some(name)) = (number.parse(), words.next()) else { return };
-                let name: Vec<u8> =
-                    encoding::literal_units(name.text, false).iter().map(|&u| u as u8).collect();
                 let flags: Vec<&str> = words.map(|flag| flag.text).collect();
-                self.line_marker(line, &encoding::decode(&name), &flags);
+                self.line_marker(line, &encoding::unquoted(name.text), &flags);
             }
         }
     }

@@ -1,18 +1,14 @@
 //! Reads tree-sitter's tree of the respelled text back as syntax of the real tokens.
 
-use tree_sitter::Node;
-
 use super::ast::{
     Declaration, Declarator, Derivation, Designator, Expr, ExprKind, Initializer, Loop, Parameter,
     Qualifiers, Specifiers, Stmt, StmtKind,
 };
 use super::keywords;
 use super::respell::Respelled;
+use super::shapes::{DEPTH_LIMIT, Node};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::source::{Source, Span};
-
-/// Every later stage recurses over the tree, so its depth is bounded here.
-const DEPTH_LIMIT: usize = 10_000;
 
 type Converted<T> = Result<T, Box<Diagnostic<Span>>>;
 
@@ -23,7 +19,7 @@ pub(super) struct Converter<'a> {
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).collect()
+    node.children().collect()
 }
 
 impl<'a> Converter<'a> {
@@ -32,11 +28,11 @@ impl<'a> Converter<'a> {
     }
 
     /// The innermost errors, one for each line: tree-sitter's recovery often adds more nearby.
-    pub fn syntax_errors(&self, root: Node) -> Vec<Diagnostic<Span>> {
+    pub fn syntax_errors(&self, root: tree_sitter::Node) -> Vec<Diagnostic<Span>> {
         let mut errors: Vec<(usize, String)> = Vec::new();
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
-            let faulty: Vec<Node> = node.children(&mut node.walk()).filter(Node::has_error).collect();
+            let faulty: Vec<_> = node.children(&mut node.walk()).filter(|child| child.has_error()).collect();
             if node.is_missing() {
                 let wanted =
                     if node.is_named() { "an expression".into() } else { format!("`{}`", node.kind()) };
@@ -61,7 +57,7 @@ impl<'a> Converter<'a> {
     }
 
     fn span(&self, node: Node) -> Span {
-        let bytes = node.byte_range();
+        let bytes = node.bytes();
         Span::new(self.word(bytes.start).start, self.word(bytes.end.saturating_sub(1)).end)
     }
 
@@ -116,7 +112,7 @@ impl<'a> Converter<'a> {
             }
             ("expression_statement", &[expression]) => StmtKind::Expr(self.expression(expression)?),
             ("if_statement", &[condition, then, ref otherwise @ ..]) => {
-                let otherwise = otherwise.first().and_then(|clause| clause.named_child(0));
+                let otherwise = otherwise.first().and_then(|clause| clause.children().next());
                 StmtKind::If(
                     self.condition(condition)?,
                     self.body(then)?,
@@ -146,14 +142,14 @@ impl<'a> Converter<'a> {
     }
 
     fn for_statement(&mut self, node: Node, body: Node, is_case: bool) -> Converted<StmtKind> {
-        let start = match node.child_by_field_name("initializer") {
+        let start = match node.field("initializer") {
             Some(start) if start.kind() == "declaration" => Some(self.statement(start)?),
             start => {
                 self.optional(start)?.map(|start| Stmt { span: start.span, kind: StmtKind::Expr(start) })
             }
         };
-        let condition = self.optional(node.child_by_field_name("condition"))?;
-        let step = self.optional(node.child_by_field_name("update"))?;
+        let condition = self.optional(node.field("condition"))?;
+        let step = self.optional(node.field("update"))?;
         Ok(match is_case {
             true => StmtKind::Case(condition.ok_or_else(|| self.unexpected(node))?, step, self.body(body)?),
             false => StmtKind::Loop(Box::new(Loop { start, condition, step, body: self.statement(body)? })),
@@ -161,7 +157,7 @@ impl<'a> Converter<'a> {
     }
 
     fn condition(&mut self, parentheses: Node) -> Converted<Expr> {
-        self.expression(parentheses.named_child(0).ok_or_else(|| self.unexpected(parentheses))?)
+        self.expression(parentheses.children().next().ok_or_else(|| self.unexpected(parentheses))?)
     }
 
     fn specifiers(&mut self, node: Node) -> Specifiers {
@@ -198,7 +194,7 @@ impl<'a> Converter<'a> {
             node = inner;
         }
         let name = self.span(node);
-        let word = self.respelled.word_at[node.start_byte()];
+        let word = self.respelled.word_at[node.bytes().start];
         let attributes = self.respelled.attributes.remove(&word).unwrap_or_default();
         Ok(Declarator { name: (!name.is_empty()).then_some(name.start), derivations, attributes })
     }
@@ -287,7 +283,7 @@ impl<'a> Converter<'a> {
             ("comma_expression", &[next, after]) => (next, Some(after)),
             _ => (rest, None),
         };
-        let comma = self.word(next.start_byte() - 1).start;
+        let comma = self.word(next.bytes().start - 1).start;
         let next = self.operand(next)?;
         let span = Span::new(before.span.start, next.span.end);
         let both = Expr { kind: ExprKind::Binary(Box::new(before), comma, next), span };
@@ -299,7 +295,7 @@ impl<'a> Converter<'a> {
 
     fn expression_kind(&mut self, node: Node, span: Span) -> Converted<ExprKind> {
         let source = self.source;
-        if node.child_count() == 0 {
+        if node.is_token() {
             return Ok(match source.at(span.start) {
                 "&&" => ExprKind::LabelAddress,
                 _ if span.len() > 1 && source.at(span.start + 1) == "(" => {
@@ -321,7 +317,7 @@ impl<'a> Converter<'a> {
                 self.sequence(first, rest)?.kind
             }
             ("binary_expression" | "assignment_expression", &[left, right]) => {
-                let operator = self.word(left.end_byte() + 1).start;
+                let operator = self.word(left.bytes().end + 1).start;
                 ExprKind::Binary(self.operand(left)?, operator, self.operand(right)?)
             }
             ("conditional_expression", &[condition, ref then @ .., otherwise]) => ExprKind::Conditional(

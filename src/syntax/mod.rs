@@ -12,6 +12,7 @@ mod launch;
 mod outline;
 mod parser;
 mod respell;
+mod shapes;
 mod specifiers;
 
 pub use dump::dump;

@@ -2,11 +2,10 @@
 
 use std::cell::RefCell;
 
-use tree_sitter::Node;
-
 use super::ast::{Declaration, Declarator, Expr, Initializer, Parameter, Stmt, StmtKind};
 use super::convert::Converter;
 use super::respell::Respeller;
+use super::shapes::{Node, Shapes};
 use super::specifiers::IsTypeName;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::source::{Source, Span};
@@ -15,16 +14,12 @@ pub type Parsed<T> = Result<T, Vec<Diagnostic<Span>>>;
 
 pub struct Parser<'a> {
     source: &'a Source<'a>,
-    tree_sitter: RefCell<tree_sitter::Parser>,
+    shapes: RefCell<Shapes>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a Source<'a>) -> Self {
-        let mut tree_sitter = tree_sitter::Parser::new();
-        tree_sitter
-            .set_language(&tree_sitter_c::LANGUAGE.into())
-            .expect("the grammar's version suits the library");
-        Self { source, tree_sitter: RefCell::new(tree_sitter) }
+        Self { source, shapes: RefCell::new(Shapes::new()) }
     }
 
     /// The block whose braces these are.
@@ -130,17 +125,14 @@ impl<'a> Parser<'a> {
         if !respelled.errors.is_empty() {
             return Err(respelled.errors);
         }
-        let tree = self
-            .tree_sitter
-            .borrow_mut()
-            .parse(&respelled.text, None)
-            .ok_or_else(|| malformed("code", span))?;
-        let mut converter = Converter::new(self.source, &mut respelled);
-        if tree.root_node().has_error() {
-            let errors = converter.syntax_errors(tree.root_node());
+        let mut shapes = self.shapes.borrow_mut();
+        let Some(shape) = shapes.parse(&respelled.text, &respelled.statements) else {
+            let tree = shapes.tree(&respelled.text).ok_or_else(|| malformed("code", span))?;
+            let errors = Converter::new(self.source, &mut respelled).syntax_errors(tree.root_node());
             return Err(if errors.is_empty() { malformed("code", span) } else { errors });
-        }
-        let body = tree.root_node().child(0).and_then(|function: Node| function.child_by_field_name("body"));
+        };
+        let mut converter = Converter::new(self.source, &mut respelled);
+        let body = Node::root(&shape).children().next().and_then(|function| function.field("body"));
         converter.statements(body.ok_or_else(|| malformed("code", span))?).map_err(|error| vec![*error])
     }
 }

@@ -24,6 +24,9 @@ use super::specifiers::{
 use crate::diagnostics::{Code, Diagnostic};
 use crate::source::{Source, Span, TokenKind};
 
+/// In bytes of respelled text. A shorter one is parsed faster than it is looked up.
+const SHORTEST_SHARED_STATEMENT: usize = 12;
+
 #[derive(Default)]
 pub(super) struct Respelled {
     pub text: String,
@@ -31,6 +34,8 @@ pub(super) struct Respelled {
     pub words: Vec<Span>,
     /// The word that each byte of the text belongs to.
     pub word_at: Vec<u32>,
+    /// Where in the text the expression statements are that have no statements in them.
+    pub statements: Vec<std::ops::Range<usize>>,
     /// By their first token.
     pub specifiers: FxHashMap<usize, Specifiers>,
     /// The attributes in each declarator, by the word that is its name.
@@ -249,7 +254,12 @@ impl<'a> Respeller<'a> {
         let ends_it =
             |&index: &usize| source.at(index) == ";" || keywords::is_statement_keyword(source.at(index));
         let semicolon = source.outermost(Span::new(start, end)).find(ends_it).unwrap_or(end);
+        let first_byte = self.output.text.len();
         self.expression(Span::new(start, semicolon));
+        let text = &self.output.text[first_byte..];
+        if text.len() > SHORTEST_SHARED_STATEMENT && !text.contains('{') {
+            self.output.statements.push(first_byte..self.output.text.len() - 1);
+        }
         self.expect(";", semicolon, end)
     }
 

@@ -4,6 +4,7 @@ mod device;
 mod host_use;
 mod launches;
 mod placement;
+mod pointers_to_privates;
 mod privates;
 mod scratch;
 mod spelling;
@@ -47,6 +48,7 @@ pub fn program(
     for (id, ..) in program.definitions() {
         structure::check(program, effects, id, &mut findings);
         privates::check(program, effects, id, &mut findings);
+        pointers_to_privates::check(program, effects, id, &mut findings);
         if options.masks_lanes(program.vvl) {
             scratch::check(program, effects, id, &mut findings);
         }

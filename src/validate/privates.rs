@@ -114,7 +114,24 @@ impl Flow<'_> {
         if lost.is_empty() {
             return;
         }
+        let mut refilled = Vec::new();
+        node.walk(&mut |inner| {
+            if matches!(inner, Node::Stmt(statement) if statement.is_loop()) {
+                let writes = self.memory.accesses(inner).into_iter().filter(|access| !access.is_read());
+                refilled.extend(writes.filter_map(|write| Some((write.variable()?, inner.span()))));
+            }
+        });
         for access in self.memory.accesses(node) {
+            // In a loop that writes an array, a read may be of what an earlier round wrote.
+            let is_refilled = |&(array, span): &(VariableId, Span)| {
+                Some(array) == access.variable()
+                    && self.program.variables[array].ty.is_array()
+                    && span.contains(access.span.start)
+            };
+            let is_indexed = access.place.is_some_and(|place| matches!(place.kind, ExprKind::Index(..)));
+            if access.is_read() && is_indexed && refilled.iter().any(is_refilled) {
+                continue;
+            }
             let path = path(self.program, &access);
             let overlaps = |part: &Lost| {
                 Some(part.variable) == access.variable()
@@ -177,50 +194,11 @@ impl Flow<'_> {
                         kind: access.kind,
                         written_at: access.span,
                     });
-                    self.check_pointers_to(access, tlp, &inner);
                 }
                 Object::Temporary
-                    if self.writable_literals.iter().any(|it| !tlp.body.span.contains(it.start)) =>
-                {
-                    self.check_pointers_to(access, tlp, &inner);
-                }
+                    if self.writable_literals.iter().any(|it| !tlp.body.span.contains(it.start)) => {}
                 _ => {}
             }
         }
-    }
-
-    /// Outlining moves a pointer variable to the chunk's copy of its target. It cannot move others.
-    fn check_pointers_to(&mut self, write: &Access, tlp: &Tlp, inner: &BTreeSet<VariableId>) {
-        let mut holder = None;
-        Node::Stmt(&tlp.body).for_each_mention(self.program, &mut |variable| {
-            let is_movable =
-                self.program.variables[variable].ty.is_pointer() && write.object != Object::Temporary;
-            if !inner.contains(&variable)
-                && !is_movable
-                && self.memory.held_by(variable).any(|held| held == write.object)
-            {
-                holder = Some(variable);
-            }
-        });
-        let is_set_outside = |variable| {
-            let writes = self.memory.accesses(Node::Stmt(&tlp.body));
-            writes.iter().find(|access| access.variable() == Some(variable)).is_none_or(Access::is_read)
-        };
-        let Some(holder) = holder.filter(|&holder| is_set_outside(holder)) else { return };
-        if write.kind == AccessKind::MaybeWrite && write.class == crate::analysis::ValueClass::Any
-            || !self.reported.insert((holder, tlp.index.span))
-        {
-            return;
-        }
-        let holder = &self.program.variables[holder];
-        let what = write.variable().map_or("a compound literal".into(), |variable| {
-            format!("`{}`", self.program.variables[variable].name)
-        });
-        let message =
-            format!("each chunk needs its own copy of {what}, but `{}` points at the original", holder.name);
-        let error = Diagnostic::new(Code::SharedPrivate, message)
-            .at(write.span)
-            .label(holder.span, "set up outside the TLP");
-        self.findings.push(error.help("move both declarations into the TLP"));
     }
 }

@@ -32,8 +32,11 @@ pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mu
     if function.marks.target {
         chunk_bodies.extend(&definition.body);
     }
-    let everything: Vec<Access> =
-        definition.body.iter().flat_map(|statement| memory.accesses(Node::Stmt(statement))).collect();
+    let everything = memory.accesses_in(&definition.body);
+    let is_aggregate = |variable: VariableId| program.variables[variable].ty.is_aggregate();
+    if !everything.iter().any(|it| it.is_read() && !it.is_in_ilp && it.variable().is_some_and(is_aggregate)) {
+        return;
+    }
     let is_filled = |access: &&Access| !access.is_read() && !access.is_in_ilp;
     let mut settled: BTreeSet<VariableId> =
         everything.iter().filter(is_filled).filter_map(Access::variable).collect();

@@ -33,7 +33,9 @@ pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mu
     };
     definition.body.iter().for_each(|statement| checker.node(Node::Stmt(statement)));
     checker.check_gotos();
-    if function.runs_on_target() {
+    if function.runs_on_target()
+        && effects.written_globals(id).any(|global| program.globals[global].marks.constant)
+    {
         definition
             .body
             .iter()
