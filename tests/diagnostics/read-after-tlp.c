@@ -45,12 +45,21 @@ __targetEntry__ void through_a_call(double *x, int n) {
 //       ^ W0204 may be read after
 }
 
-__targetEntry__ void through_a_struct(double *x, int n) {
+__targetEntry__ void through_target_memory(double *x, double **view, int n) {
   double scratch[2] = {0, 0};
-  struct { double *data; } view = {scratch};
+  *view = scratch;
   __targetTLPNoStride__(int i, n) {
     scratch[0] = i;
-//  ^ E0210 move both declarations
-    x[i] = view.data[0];
+//  ^ E0210 stored outside
+    x[i] = **view;
+  }
+}
+
+__targetEntry__ void through_a_literal(double *x, int n) {
+  double *scratch = (double[2]){0, 0};
+  __targetTLPNoStride__(int i, n) {
+    scratch[0] += i;
+//  ^ E0210 compound literal
+    x[i] = scratch[0];
   }
 }
