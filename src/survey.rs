@@ -2,7 +2,7 @@
 
 use crate::diagnostics::{Code, Diagnostic};
 use crate::output::{LOWERED_MARK, api};
-use crate::source::{Source, Span, encoding};
+use crate::source::{Origins, Source, Span, encoding};
 use crate::syntax::{Launch, Outline, keywords};
 use crate::validate::is_keyword;
 
@@ -124,7 +124,7 @@ pub fn ignored_directives(preprocessed: &[u8], read: crate::ReadFile) -> Option<
     let text = encoding::decode(preprocessed);
     let source = Source::new(&text);
     let pragma = source.pragmas.iter().find(|pragma| pragma.starts_with(&["acc"]))?;
-    let place = crate::source::Origins::new(&source, read).line_location(pragma.inclusion, pragma.line);
+    let place = Origins::new(&source, read).line_location(pragma.inclusion, pragma.line);
     let warning = Diagnostic::new(
         Code::DirectiveIgnored,
         "OpenACC directives are not translated, so this code runs on one core of the host",

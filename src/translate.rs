@@ -3,7 +3,7 @@
 use crate::analysis::Effects;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::output::{self, Edit, LOWERED_MARK, Place, api};
-use crate::source::{Origins, Source, Span, encoding};
+use crate::source::{Origins, Source, Span, Token, encoding};
 use crate::syntax::{Outline, keywords};
 use crate::{Form, Options, ReadFile, Target, backend, passes, sema, validate};
 
@@ -158,7 +158,7 @@ fn in_order(mut findings: Vec<Diagnostic<Span>>) -> Vec<Diagnostic<Span>> {
 fn clashes_with_api(source: &Source, outline: &Outline) -> bool {
     let is_declared =
         |name: &&str| outline.declarations(name).any(|(_, declared)| !api::is_ours(source, declared.name));
-    let is_member = |pair: &[_]| matches!(pair, [crate::source::Token { text: "." | "->", .. }, member] if api::function_names().binary_search(&member.text).is_ok());
+    let is_member = |pair: &[_]| matches!(pair, [Token { text: "." | "->", .. }, member] if api::function_names().binary_search(&member.text).is_ok());
     api::function_names().iter().any(is_declared) || source.tokens.windows(2).any(is_member)
 }
 

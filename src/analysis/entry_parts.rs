@@ -24,7 +24,7 @@ impl<'a> EntryParts<'a> {
                 self.serial.push(Node::Expr(&tlp.extent));
                 self.tlps.push(tlp);
             }
-            _ if !node.any(&mut |inner| matches!(inner.as_statement(), Some(StmtKind::Tlp(_)))) => {
+            _ if !node.any(&|inner| matches!(inner.as_statement(), Some(StmtKind::Tlp(_)))) => {
                 self.serial.push(node)
             }
             _ => {

@@ -80,5 +80,5 @@ pub fn leaves_early(body: &Stmt) -> bool {
         }
     }
     let jumps = |node: Node| matches!(node.as_statement(), Some(StmtKind::Goto(_) | StmtKind::Return(_)));
-    breaks(Node::Stmt(body)) || Node::Stmt(body).any(&mut { jumps })
+    breaks(Node::Stmt(body)) || Node::Stmt(body).any(&jumps)
 }

@@ -1,9 +1,9 @@
 //! Loops whose number of rounds is a constant, and a rough measure of work.
 
-use crate::ir::{BinaryOp, ExprKind, For, Initializer, Node, Program, StmtKind, constant};
+use crate::ir::{BinaryOp, Expr, ExprKind, For, Initializer, Node, Program, StmtKind, VariableId, constant};
 
 pub struct ConstantRange {
-    pub counter: crate::ir::VariableId,
+    pub counter: VariableId,
     pub values: std::ops::Range<i128>,
 }
 
@@ -22,8 +22,7 @@ pub fn constant_range(parts: &For) -> Option<ConstantRange> {
         },
         _ => return None,
     };
-    let is_counter =
-        |value: &crate::ir::Expr| value.without_implicit_conversions().as_variable() == Some(counter);
+    let is_counter = |value: &Expr| value.without_implicit_conversions().as_variable() == Some(counter);
     let end = match &parts.condition.as_ref()?.kind {
         ExprKind::Binary(BinaryOp::Less, left, end) if is_counter(left) => constant::integer_value(end)?,
         ExprKind::Binary(BinaryOp::LessOrEqual, left, last) if is_counter(left) => {
@@ -34,8 +33,7 @@ pub fn constant_range(parts: &For) -> Option<ConstantRange> {
     let counts_up = matches!(&parts.step.as_ref()?.kind, ExprKind::Step(step, target) if step.is_increment && is_counter(target));
     let changes_counter = |node: Node| matches!(node.as_expression(), Some(ExprKind::Assign(_, target, _) | ExprKind::Step(_, target)) if is_counter(target));
     let values = constant::integer_value(first)?..end;
-    (counts_up && !Node::Stmt(&parts.body).any(&mut { changes_counter }))
-        .then_some(ConstantRange { counter, values })
+    (counts_up && !Node::Stmt(&parts.body).any(&changes_counter)).then_some(ConstantRange { counter, values })
 }
 
 /// Roughly how many operations the code does for one site. None if there is no telling.

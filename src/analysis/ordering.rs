@@ -40,7 +40,7 @@ pub fn survives_simd(
             && (!has_strict_aliasing || a.class.may_overlap(b.class))
     };
     // In a loop, or in a callee, any access may come after any write.
-    let has_any_order = Node::any_in(body, &mut |node| match node {
+    let has_any_order = Node::any_in(body, &|node| match node {
         Node::Stmt(statement) => {
             statement.is_loop() && !(program.vvl == 1 && matches!(statement.kind, StmtKind::Ilp(_)))
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{
     Definition, Expr, ExprKind, FunctionId, GlobalId, Node, Program, StmtKind, Type, TypeKind, UnaryOp,
-    VariableId,
+    VariableId, constant,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -188,9 +188,7 @@ impl Pointers {
             _ if value.is_lvalue() => {
                 self.objects(program, value).into_iter().flat_map(|holder| self.held_by(holder)).collect()
             }
-            ExprKind::Convert(_, number)
-                if number.ty.is_integer() && !crate::ir::constant::is_constant(number) =>
-            {
+            ExprKind::Convert(_, number) if number.ty.is_integer() && !constant::is_constant(number) => {
                 self.held_by(Object::Shared)
             }
             ExprKind::Call(callee, _)

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::lanes::{self, Owner};
 use super::{Access, Effects, Memory, Object, loops, ordering};
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, Ilp, Intrinsic, Node, Program, Stmt, StmtKind, Tlp, VariableId, constant,
+    BinaryOp, Expr, ExprKind, For, GlobalId, Ilp, Intrinsic, Node, Program, Stmt, StmtKind, Tlp, VariableId,
+    constant, library,
 };
 use crate::source::Span;
 
@@ -124,7 +125,7 @@ impl Context<'_> {
             .copied()
     }
 
-    fn is_writable_static(self, id: crate::ir::GlobalId) -> bool {
+    fn is_writable_static(self, id: GlobalId) -> bool {
         let global = &self.program.globals[id];
         !global.marks.constant && !global.ty.innermost().qualifiers.constant
     }
@@ -137,8 +138,7 @@ impl Context<'_> {
                 let function = &self.program.functions[id];
                 match function.library {
                     Some(library) => {
-                        library.effect == crate::ir::library::Effect::Outside
-                            && &*function.name != "__assert_fail"
+                        library.effect == library::Effect::Outside && &*function.name != "__assert_fail"
                     }
                     None => !self.effects.of_function(id).is_transparent(),
                 }
@@ -181,7 +181,7 @@ impl Context<'_> {
             Some(ExprKind::Call(callee, _)) => callee.as_function().is_none_or(|id| {
                 self.program.functions[id].library.is_none() && self.effects.of_function(id).may_use_lanes()
             }),
-            Some(ExprKind::Statements(statements)) => Node::any_in(statements, &mut { is_ilp }),
+            Some(ExprKind::Statements(statements)) => Node::any_in(statements, &is_ilp),
             Some(kind) => matches!(kind, ExprKind::Intrinsic(Intrinsic::Lanes, _)),
             None => is_ilp(node),
         }
@@ -324,7 +324,7 @@ impl Flow<'_> {
     }
 
     /// The array `a` of `for (k = 0; k < LENGTH; k++) a[k] = …;`.
-    fn filled_array(&self, parts: &crate::ir::For) -> Option<VariableId> {
+    fn filled_array(&self, parts: &For) -> Option<VariableId> {
         let range = loops::constant_range(parts)?;
         let only = match &parts.body.kind {
             StmtKind::Block(statements) if statements.len() == 1 => &statements[0],

@@ -14,7 +14,7 @@ pub fn rewritten_functions(program: &Program) -> Vec<FunctionId> {
     let is_construct = |node: Node| {
         matches!(node.as_statement(), Some(StmtKind::Tlp(_) | StmtKind::Kernel(_) | StmtKind::Ilp(_)))
     };
-    let has_construct = |definition: &Definition| Node::any_in(&definition.body, &mut { is_construct });
+    let has_construct = |definition: &Definition| Node::any_in(&definition.body, &is_construct);
     let functions = program
         .definitions()
         .filter(|(_, function, definition)| function.linkage != Linkage::Ours && has_construct(definition));

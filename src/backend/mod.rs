@@ -13,9 +13,10 @@ pub use listing::listing;
 pub use printer::describe_type;
 
 use crate::analysis::Effects;
+use crate::diagnostics::Diagnostic;
 use crate::ir::Program;
 use crate::output::Edit;
-use crate::source::Source;
+use crate::source::{Source, Span};
 use crate::syntax::Outline;
 use crate::{Form, Options, Target};
 
@@ -39,7 +40,7 @@ pub struct Generated {
     /// CUDA, without its preamble.
     pub device: Option<String>,
     /// What stood in the way of an optimisation.
-    pub remarks: Vec<crate::diagnostics::Diagnostic<crate::source::Span>>,
+    pub remarks: Vec<Diagnostic<Span>>,
 }
 
 /// The program must have passed validation.

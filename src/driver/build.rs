@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::arguments::{Argument, Input, Language, Role, Stage};
 use super::cleanup::Temporary;
 use super::context::Context;
-use super::link::Link;
+use super::link::{Link, marker};
 use super::preprocess::{self, Source};
 use super::process::{Command, joined};
 use super::report::Result;
@@ -52,7 +52,12 @@ pub fn build(context: &Context) -> Result<()> {
     }
 
     let (program, _program_folder) = program_path(context)?;
+    let has_marked_assembly = sources.iter().any(|input| {
+        input.path.extension().is_some_and(|suffix| suffix == "s")
+            && context.read(input).is_ok_and(|text| marker::is_in(&text))
+    });
     if is_plain
+        && !has_marked_assembly
         && linker_inputs_exist.is_ok()
         && !Link::new(context, invocation.arguments.clone()).may_use_targetdp()
     {

@@ -4,7 +4,7 @@ use super::{BinaryOp, Expr, ExprKind, Float, Node, Piece, TypeKind, UnaryOp};
 
 /// Whether the expression is made of literals alone, even if we cannot work out its value.
 pub fn is_constant(expression: &Expr) -> bool {
-    !Node::Expr(expression).any(&mut |node| match node.as_expression() {
+    !Node::Expr(expression).any(&|node| match node.as_expression() {
         Some(ExprKind::Query(pieces, _)) => {
             pieces.iter().any(|piece| matches!(piece, Piece::Type(ty) if ty.is_variable_length()))
         }

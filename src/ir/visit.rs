@@ -3,6 +3,7 @@
 use super::{
     Expr, ExprKind, Initializer, Label, Length, Piece, Program, Stmt, StmtKind, Type, TypeKind, VariableId,
 };
+use crate::source::Span;
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -138,17 +139,17 @@ impl<'a> Node<'a> {
         statements.iter().for_each(|statement| Node::Stmt(statement).walk(action));
     }
 
-    pub fn any(self, test: &mut impl FnMut(Node<'a>) -> bool) -> bool {
+    pub fn any(self, test: &impl Fn(Node<'a>) -> bool) -> bool {
         let mut found = test(self);
         self.for_each_child(&mut |child| found = found || child.any(test));
         found
     }
 
-    pub fn any_in(statements: &'a [Stmt], test: &mut impl FnMut(Node<'a>) -> bool) -> bool {
+    pub fn any_in(statements: &'a [Stmt], test: &impl Fn(Node<'a>) -> bool) -> bool {
         statements.iter().any(|statement| Node::Stmt(statement).any(test))
     }
 
-    pub fn span(self) -> crate::source::Span {
+    pub fn span(self) -> Span {
         match self {
             Node::Stmt(statement) => statement.span,
             Node::Expr(expression) => expression.span,

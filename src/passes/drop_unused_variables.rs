@@ -16,7 +16,7 @@ pub fn drop_unused_variables(program: &mut Program) {
                     && let StmtKind::Declare(variable, _) = statement.kind
                     && !used.contains(&variable)
                     && !program.variables[variable].attributes.has_cleanup
-                    && !Node::Stmt(statement).any(&mut may_have_effect)
+                    && !Node::Stmt(statement).any(&may_have_effect)
                 {
                     statement.kind = StmtKind::Empty;
                 }

@@ -84,7 +84,7 @@ impl Inliner<'_> {
         // Another argument could change what a substituted one names.
         let assigns =
             |node: Node| matches!(node.as_expression(), Some(ExprKind::Assign(..) | ExprKind::Step(..)));
-        if arguments.iter().any(|argument| Node::Expr(argument).any(&mut { assigns })) {
+        if arguments.iter().any(|argument| Node::Expr(argument).any(&assigns)) {
             changed.extend(&callee.parameters);
         }
         let mut statements = Vec::new();
@@ -134,7 +134,7 @@ impl Inliner<'_> {
             found
         };
         !callee.parameters.iter().any(|&parameter| names_variable(&self.program.variables[parameter].ty))
-            && !Node::any_in(&callee.body, &mut |node| match node {
+            && !Node::any_in(&callee.body, &|node| match node {
                 Node::Stmt(statement) => {
                     matches!(statement.kind, StmtKind::Goto(_) | StmtKind::Labelled(Label::Named(_), _))
                 }
@@ -235,14 +235,14 @@ fn without_returns(mut body: Vec<Stmt>, call: &Expr, program: &Program) -> Optio
         return None;
     }
     let is_return = |node: Node| matches!(node.as_statement(), Some(StmtKind::Return(_)));
-    if Node::any_in(&body, &mut { is_return }) {
+    if Node::any_in(&body, &is_return) {
         let is_trapped = |node: Node| {
             let captures_break =
                 matches!(node, Node::Stmt(it) if it.is_loop() || matches!(it.kind, StmtKind::Switch(..)));
             let has_value = matches!(node.as_statement(), Some(StmtKind::Return(Some(_))));
-            has_value || (captures_break && node.any(&mut { is_return }))
+            has_value || (captures_break && node.any(&is_return))
         };
-        if value.is_some() || Node::any_in(&body, &mut { is_trapped }) {
+        if value.is_some() || Node::any_in(&body, &is_trapped) {
             return None;
         }
         NodeMut::rewrite_all(&mut body, &mut |node| {

@@ -1,7 +1,7 @@
 //! Makes each ILP a plain loop over the running lanes.
 
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, For, Ilp, Intrinsic, NodeMut, Piece, Program, Step, Stmt, StmtKind,
+    BinaryOp, Conversion, Expr, ExprKind, For, Ilp, Intrinsic, NodeMut, Piece, Program, Step, Stmt, StmtKind,
 };
 
 /// `count` is the number of running lanes. `hint` gives the pragma, if any, for an ILP's loop.
@@ -35,7 +35,7 @@ fn lane_loop(program: &Program, Ilp { lane, body, .. }: Ilp, count: &Expr) -> Fo
     let end = if is_int {
         count.clone()
     } else {
-        count.clone().convert(crate::ir::Conversion::Cast, counter.ty.unqualified())
+        count.clone().convert(Conversion::Cast, counter.ty.unqualified())
     };
     let condition = Expr { ty: program.machine.int(), ..counter.clone().binary(BinaryOp::Less, end) };
     let (ty, step) = (counter.ty.unqualified(), Step { is_increment: true, is_postfix: true });

@@ -49,7 +49,7 @@ pub fn mark_independent_lanes(program: &mut Program, effects: &Effects, has_stri
 fn is_independent(program: &Program, effects: &Effects, accesses: &[Access], ilp: &Ilp) -> bool {
     let body = Node::Stmt(&ilp.body);
     let traits = effects.traits(program, body);
-    let has_label = body.any(&mut |node| matches!(node.as_statement(), Some(StmtKind::Labelled(..))));
+    let has_label = body.any(&|node| matches!(node.as_statement(), Some(StmtKind::Labelled(..))));
     // Compilers do not give each lane its own copy of an inlined function's arrays.
     if !traits.is_transparent()
         || traits.uses_lanes

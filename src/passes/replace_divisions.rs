@@ -5,8 +5,8 @@
 
 use crate::analysis::LaunchValues;
 use crate::ir::{
-    Attributes, BinaryOp, Definition, Expr, ExprKind, Field, Intrinsic, Node, NodeMut, Program, Rank, Record,
-    Stmt, StmtKind, Type, TypeKind, VariableId, constant,
+    Attributes, BinaryOp, Conversion, Definition, Expr, ExprKind, Field, Intrinsic, Node, NodeMut, Program,
+    Rank, Record, Stmt, StmtKind, Type, TypeKind, VariableId, constant,
 };
 use crate::source::Span;
 
@@ -45,11 +45,8 @@ pub fn replace_divisions(
         let dividend = (**dividend).clone();
         // C++ chooses the form by this operand's type, and has types that C lacks.
         let is_typed = matches!(dividend.kind, ExprKind::Variable(_) | ExprKind::Index(..));
-        let dividend = if is_typed {
-            dividend
-        } else {
-            dividend.convert(crate::ir::Conversion::Cast, expression.ty.clone())
-        };
+        let dividend =
+            if is_typed { dividend } else { dividend.convert(Conversion::Cast, expression.ty.clone()) };
         expression.kind =
             ExprKind::Intrinsic(intrinsic, vec![dividend, program.variable(parameter, expression.span)]);
     };
@@ -129,7 +126,7 @@ fn spell_out_coordinates(program: &mut Program, values: &LaunchValues, node: Nod
         )
     };
     let is_repeatable =
-        !Node::Expr(coords).any(&mut |node| !is_plain(node)) && coords.decayed_operand().is_some();
+        !Node::Expr(coords).any(&|node| !is_plain(node)) && coords.decayed_operand().is_some();
     if !is_repeatable || values.of(program, &rows).is_none() || values.of(program, &columns).is_none() {
         return;
     }

@@ -138,8 +138,7 @@ fn one_lane(program: &Program, Ilp { lane, mut body, .. }: Ilp, own: Expr, array
     } else {
         Stmt::expression(counter.assign(value))
     };
-    let continues =
-        Node::Stmt(&body).any(&mut |node| matches!(node.as_statement(), Some(StmtKind::Continue)));
+    let continues = Node::Stmt(&body).any(&|node| matches!(node.as_statement(), Some(StmtKind::Continue)));
     let span = body.span;
     [start]
         .into_iter()

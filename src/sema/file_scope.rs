@@ -254,7 +254,7 @@ impl<'a> Lifter<'a> {
                     this.freeze_lengths(&variable.ty, &variable.name, &mut body);
                 this.declare(variable.span.start, Symbol::Variable(parameter));
             }
-            if Node::any_in(&body, &mut has_side_effect) {
+            if Node::any_in(&body, &has_side_effect) {
                 this.unsupported("a side effect in a parameter's length", declared.declarator);
             }
             let block = this.parse(|parser, is_type_name| parser.block(braces, is_type_name))?;

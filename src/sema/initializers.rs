@@ -217,7 +217,7 @@ impl Lifter<'_> {
 fn may_have_side_effect(program: &Program, initializer: &Initializer) -> bool {
     let mut found = false;
     Node::for_each_value(initializer, &mut |value| {
-        found |= value.any(&mut |node| match node.as_expression() {
+        found |= value.any(&|node| match node.as_expression() {
             Some(ExprKind::Call(callee, _)) => {
                 callee.as_function().is_none_or(|id| !program.functions[id].name.starts_with("__builtin_"))
             }

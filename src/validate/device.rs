@@ -8,7 +8,7 @@ use crate::ir::{
     Expr, ExprKind, Float, FunctionId, GlobalId, Linkage, Node, Piece, Program, Stmt, StmtKind, Symbol, Type,
     TypeKind, UnaryOp, layout,
 };
-use crate::source::{Source, Span};
+use crate::source::{Source, Span, lexer};
 
 /// Everything that the entries, the exported `__target__` functions and the target variables reach.
 pub struct DeviceCode {
@@ -228,7 +228,7 @@ impl Checker<'_> {
     fn statement(&mut self, statement: &Stmt) {
         for pragma in &statement.pragmas {
             let [Piece::Text(text), ..] = &pragma[..] else { continue };
-            let words: Vec<&str> = crate::source::lexer::identifiers(text).take(2).collect();
+            let words: Vec<&str> = lexer::identifiers(text).take(2).collect();
             // `simd` is only a hint.
             if words.first() == Some(&"omp") && words.get(1) != Some(&"simd") {
                 self.lacks(
@@ -238,19 +238,15 @@ impl Checker<'_> {
                 );
             }
         }
-        match &statement.kind {
-            StmtKind::Declare(variable, _) => {
-                let variable = &self.program.variables[*variable];
-                self.value_type(&variable.ty, variable.span);
-                if variable.ty.is_variable_length() {
-                    self.lacks("a local variable-length array", variable.span, "give it a constant length");
-                }
-                if variable.attributes.has_cleanup {
-                    self.lacks("the `cleanup` attribute", variable.span, "call the function yourself");
-                }
+        if let StmtKind::Declare(variable, _) = &statement.kind {
+            let variable = &self.program.variables[*variable];
+            self.value_type(&variable.ty, variable.span);
+            if variable.ty.is_variable_length() {
+                self.lacks("a local variable-length array", variable.span, "give it a constant length");
             }
-
-            _ => {}
+            if variable.attributes.has_cleanup {
+                self.lacks("the `cleanup` attribute", variable.span, "call the function yourself");
+            }
         }
     }
 
@@ -274,7 +270,7 @@ impl Checker<'_> {
                 }
             }
             ExprKind::Statements(statements)
-                if Node::any_in(statements, &mut |node| {
+                if Node::any_in(statements, &|node| {
                     matches!(node.as_statement(), Some(StmtKind::Tlp(_)))
                 }) =>
             {

@@ -8,6 +8,7 @@ use crate::syntax::{DeclaredKind, Item, Outline, keywords, scan_specifiers};
 
 /// Far beyond any use, and small enough for every size that is computed from it.
 const VVL_LIMIT: u32 = 1 << 20;
+const LONGEST_RENAMING: u32 = 16;
 
 /// `__target__` is also the name of a GNU attribute.
 pub fn is_keyword(source: &Source, token: usize) -> bool {
@@ -35,15 +36,7 @@ pub fn vvl(source: &Source, origins: &Origins) -> Result<u32, Box<Diagnostic>> {
                 error
             })
         };
-        let value = match lexer::tokens(body)
-            .filter(|lexeme| !matches!(lexeme.text, "(" | ")"))
-            .collect::<Vec<_>>()[..]
-        {
-            [number] if !number.text.starts_with('0') => {
-                number.text.parse().ok().filter(|value| *value <= VVL_LIMIT)
-            }
-            _ => None,
-        };
+        let value = whole_number(source, body, LONGEST_RENAMING).filter(|value| *value <= VVL_LIMIT);
         match (value, vvl) {
             (None, _) => {
                 return Err(fail(format!(
@@ -58,6 +51,20 @@ pub fn vvl(source: &Source, origins: &Origins) -> Result<u32, Box<Diagnostic>> {
         }
     }
     Ok(vvl.unwrap_or(1))
+}
+
+/// A macro's body as a positive number, through up to `renamings` macros that stand for it.
+fn whole_number(source: &Source, body: &str, renamings: u32) -> Option<u32> {
+    let words: Vec<_> = lexer::tokens(body).filter(|lexeme| !matches!(lexeme.text, "(" | ")")).collect();
+    match words[..] {
+        [name] if name.kind == TokenKind::Identifier => {
+            let mut bodies = source.macros.history(name.text).filter_map(|definition| definition.rest);
+            let first = bodies.next().filter(|first| bodies.all(|other| other == *first))?;
+            whole_number(source, first, renamings.checked_sub(1)?)
+        }
+        [number] if !number.text.starts_with('0') => number.text.parse().ok(),
+        _ => None,
+    }
 }
 
 pub fn redefined_keywords(source: &Source, origins: &Origins) -> Vec<Diagnostic> {

@@ -15,7 +15,7 @@ pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mu
     let has_value = variables_with_values(program, entry, &parts);
     let name = |variable: VariableId| format!("`{}`", program.variables[variable].name);
     let is_literal = |node: Node| matches!(node.as_expression(), Some(ExprKind::CompoundLiteral(_)));
-    let has_early_literal = parts.serial.iter().any(|node| node.any(&mut { is_literal }));
+    let has_early_literal = parts.serial.iter().any(|node| node.any(&is_literal));
     for (tlp, captures) in parts.tlps.iter().zip(captures(memory, entry)) {
         let mut report = |what: String, why: String, span| {
             let error = Diagnostic::new(

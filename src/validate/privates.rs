@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Findings;
-use crate::analysis::{Access, AccessKind, Effects, Memory, Object, lanes};
+use crate::analysis::{Access, AccessKind, Effects, Memory, Object, ValueClass, lanes};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{Expr, ExprKind, FunctionId, Node, Program, Stmt, StmtKind, Tlp, VariableId, constant};
 use crate::source::Span;
@@ -83,7 +83,7 @@ impl Flow<'_> {
                 self.straight(node, lost);
                 lost.clear();
             }
-            _ if !node.any(&mut |inner| matches!(inner.as_statement(), Some(StmtKind::Tlp(_)))) => {
+            _ if !node.any(&|inner| matches!(inner.as_statement(), Some(StmtKind::Tlp(_)))) => {
                 self.straight(node, lost);
                 lost.retain(|part| Some(part.variable) != node.declared_variable());
             }
@@ -155,10 +155,8 @@ impl Flow<'_> {
         // A call that we cannot see into may only fill the variable again.
         let is_certain = part.kind == AccessKind::Write
             && read.place.is_some_and(|place| place.span == read.span && !place.ty.is_array());
-        let is_unseen_twice =
-            part.kind == AccessKind::MaybeWrite && read.class == crate::analysis::ValueClass::Any;
-        let diagnostic = match is_certain
-            || (part.kind == AccessKind::Write && read.class != crate::analysis::ValueClass::Any)
+        let is_unseen_twice = part.kind == AccessKind::MaybeWrite && read.class == ValueClass::Any;
+        let diagnostic = match is_certain || (part.kind == AccessKind::Write && read.class != ValueClass::Any)
         {
             true => Diagnostic::new(
                 Code::ReadAfterTlp,

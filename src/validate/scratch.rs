@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Findings;
-use crate::analysis::{Access, Effects, lanes};
+use crate::analysis::{Access, Effects, ValueClass, lanes};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{Expr, ExprKind, FunctionId, Intrinsic, Node, Program, StmtKind, VariableId, constant};
 use crate::source::Span;
@@ -76,7 +76,7 @@ pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mu
 /// Lane 0 always runs. Code that we cannot see may well have an ILP of its own.
 fn may_reach_later_lanes(read: &Access, scratch: &Scratch, vvl: u32) -> bool {
     let Some((_, steps)) = read.place.filter(|place| !place.ty.is_array()).and_then(lanes::steps) else {
-        return read.class != crate::analysis::ValueClass::Any;
+        return read.class != ValueClass::Any;
     };
     let is_first_lane = |step: &&Expr| match &step.kind {
         ExprKind::Index(_, index) => {

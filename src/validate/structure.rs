@@ -9,7 +9,7 @@ use crate::ir::{
     Expr, ExprKind, Function, FunctionId, Ilp, Intrinsic, Label, Name, Node, Piece, Program, Stmt, StmtKind,
     Stride, Tlp,
 };
-use crate::source::Span;
+use crate::source::{Span, lexer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Construct {
@@ -62,7 +62,7 @@ fn constant_writes(
         };
         if global.marks.constant
             && access.kind == AccessKind::Write
-            && !Node::Stmt(statement).any(&mut { is_call_of_marked })
+            && !Node::Stmt(statement).any(&is_call_of_marked)
         {
             let message =
                 format!("target code cannot write to the `__targetConst__` variable `{}`", global.name);
@@ -216,7 +216,7 @@ impl Checker<'_> {
         }
         let is_loop_pragma = |pragma: &Vec<Piece>| {
             matches!(&pragma[..], [Piece::Text(text), ..] if text.starts_with("omp")
-                && crate::source::lexer::identifiers(text).any(|word| matches!(word, "for" | "simd" | "loop")))
+                && lexer::identifiers(text).any(|word| matches!(word, "for" | "simd" | "loop")))
         };
         if statement.pragmas.iter().any(is_loop_pragma) {
             self.report(

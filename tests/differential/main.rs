@@ -12,7 +12,7 @@ const COMMAND: &str = "cargo run -p differential --";
 fn options(line: &str) -> Options {
     let mut options = Options::from_line(&format!("--jobs=1 --compiler={} {line}", quoted(BINARY)));
     options.keep_in = Some(build_folder("differential"));
-    options.environment.push(("TARGETDP_CACHE_DIR", build_folder("cache").into()));
+    options.environment.push(("TARGETDP_CACHE_DIR", build_folder("cache")));
     options.invocation = COMMAND.into();
     options
 }

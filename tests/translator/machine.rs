@@ -1,11 +1,10 @@
 //! The compilers that build a program, and the processor, GPU or executor that runs it.
 
-use std::process::Command;
 use std::sync::OnceLock;
 
 use executor::Executor;
 
-use crate::support::{Project, Run, clang, nvcc, quoted};
+use crate::support::{Project, Run, clang, has_gpu, nvcc, quoted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Compiler {
@@ -27,14 +26,6 @@ impl Compiler {
             Self::Clang => clang().map(quoted),
         }
     }
-}
-
-fn has_gpu() -> bool {
-    static HAS_GPU: OnceLock<bool> = OnceLock::new();
-    *HAS_GPU.get_or_init(|| {
-        let listing = Command::new("nvidia-smi").arg("--list-gpus").output();
-        listing.is_ok_and(|listing| listing.status.success() && listing.stdout.starts_with(b"GPU"))
-    })
 }
 
 /// The flags for a CUDA program that `run_on_cuda` can run.

@@ -195,7 +195,7 @@ impl Helpers {
         let mut printer = site.printer();
         let names_itself =
             |node: Node| matches!(node.as_expression(), Some(ExprKind::Function(id)) if *id == site.function);
-        if inline.definition.as_ref().is_some_and(|it| Node::any_in(&it.body, &mut { names_itself })) {
+        if inline.definition.as_ref().is_some_and(|it| Node::any_in(&it.body, &names_itself)) {
             let heading = printer.in_scope(|printer| printer.heading(function, &function.name, &[]));
             printer.lines.line(&format!(
                 "{}{heading};",

@@ -168,7 +168,8 @@ impl<'a> Text<'a> {
                 .into_iter()
                 .map(|name| name + ", ")
                 .collect(),
-            index_type: chunk.signature().parameters[count].unqualified(),
+            // gcc 12 crashes on an `omp simd` loop whose counter is an enum.
+            index_type: Type { alias: None, ..chunk.signature().parameters[count].unqualified() },
             takes_lanes: variables.len() > count + 1,
             is_masked,
             has_last_chunk: is_masked || (runner.stride == Stride::Vvl && site.program.vvl > 1),

@@ -14,9 +14,11 @@ use super::names::Names;
 use super::{Generated, Input};
 use crate::analysis::Effects;
 use crate::ir::{
-    Expr, ExprKind, FunctionId, Ilp, Intrinsic, Node, NodeMut, Piece, Program, Stmt, StmtKind, Symbol,
+    Expr, ExprKind, FunctionId, Ilp, Intrinsic, Linkage, Node, NodeMut, Piece, Program, Stmt, StmtKind,
+    Symbol,
 };
 use crate::passes;
+use crate::source::Span;
 use helpers::Helpers;
 
 /// The instructions that one copy of a kernel is built for. The macros are in `lowered.h`.
@@ -91,12 +93,10 @@ impl Backend<'_> {
         if is_optimised {
             // Unrolled, a loop around branching lanes only gets longer: gcc seldom vectorises it.
             let branches = |node: Node| matches!(node.as_statement(), Some(StmtKind::If(..)));
-            let has_branching_lanes = |node: Node| {
-                matches!(node.as_statement(), Some(StmtKind::Ilp(_))) && node.any(&mut { branches })
-            };
+            let has_branching_lanes =
+                |node: Node| matches!(node.as_statement(), Some(StmtKind::Ilp(_))) && node.any(&branches);
             passes::hint_unrolling(body, &|parts, rounds| {
-                let is_worthwhile =
-                    program.vvl == 1 || !Node::Stmt(&parts.body).any(&mut { has_branching_lanes });
+                let is_worthwhile = program.vvl == 1 || !Node::Stmt(&parts.body).any(&has_branching_lanes);
                 is_worthwhile.then(|| format!("GCC unroll {rounds}"))
             });
         }
@@ -121,19 +121,19 @@ impl Backend<'_> {
             && function
                 .definition
                 .as_ref()
-                .is_some_and(|definition| !Node::any_in(&definition.body, &mut { pins_frame }))
+                .is_some_and(|definition| !Node::any_in(&definition.body, &pins_frame))
     }
 
     /// The attribute that inlines the user's other functions into a variant, so that they get its vectors.
     fn flatten(&self, function: FunctionId, program: &Program) -> &'static str {
         let is_call = |node: Node| {
             matches!(node.as_expression(), Some(ExprKind::Function(callee))
-                if program.functions[*callee].definition.is_some() && program.functions[*callee].linkage != crate::ir::Linkage::Ours)
+                if program.functions[*callee].definition.is_some() && program.functions[*callee].linkage != Linkage::Ours)
         };
         let calls = program.functions[function]
             .definition
             .as_ref()
-            .is_some_and(|it| Node::any_in(&it.body, &mut { is_call }));
+            .is_some_and(|it| Node::any_in(&it.body, &is_call));
         let is_worthwhile = calls
             && self.input.options.optimise
             && self.effects.of_function(function).size <= LARGEST_FLATTENED;
@@ -151,15 +151,11 @@ fn print_choice(printer: &mut super::printer::Printer, cases: &[(&str, String)])
 }
 
 fn lanes_query(program: &Program) -> Expr {
-    Expr::new(
-        ExprKind::Intrinsic(Intrinsic::Lanes, Vec::new()),
-        program.machine.int(),
-        crate::source::Span::default(),
-    )
+    Expr::new(ExprKind::Intrinsic(Intrinsic::Lanes, Vec::new()), program.machine.int(), Span::default())
 }
 
 fn has_own_lanes(body: &[Stmt]) -> bool {
-    Node::any_in(body, &mut |node| {
+    Node::any_in(body, &|node| {
         matches!(node.as_statement(), Some(StmtKind::Ilp(_)))
             || matches!(node.as_expression(), Some(ExprKind::Intrinsic(Intrinsic::Lanes, _)))
     })

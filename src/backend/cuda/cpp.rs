@@ -1,8 +1,8 @@
 //! Rewrites the C that C++ rejects or reads differently.
 
 use crate::ir::{
-    BinaryOp, Conversion, Definition, Expr, ExprKind, Initializer, Intrinsic, Label, Node, NodeMut, Piece,
-    Program, Rank, Stmt, StmtKind, Type, TypeKind, layout,
+    BinaryOp, Conversion, Definition, Expr, ExprKind, FunctionId, Initializer, Intrinsic, Label, Node,
+    NodeMut, Piece, Program, Rank, Stmt, StmtKind, Type, TypeKind, layout, library,
 };
 use crate::source::{encoding, lexer};
 
@@ -203,9 +203,9 @@ pub fn adapt_expression(program: &Program, expression: &mut Expr) {
     }
 }
 
-fn is_printf(program: &Program, id: crate::ir::FunctionId) -> bool {
+fn is_printf(program: &Program, id: FunctionId) -> bool {
     let function = &program.functions[id];
-    function.library.is_some() && crate::ir::library::without_builtin_prefix(&function.name) == "printf"
+    function.library.is_some() && library::without_builtin_prefix(&function.name) == "printf"
 }
 
 /// The device's `printf` lacks the sizes `z`, `t` and `j`, which are all `l` on a 64-bit machine.
@@ -247,7 +247,7 @@ fn has_entrance(node: Node) -> bool {
         |node: Node| matches!(node.as_statement(), Some(StmtKind::Labelled(Label::Named(_), _)));
     match node.as_statement() {
         Some(StmtKind::Labelled(..)) => true,
-        Some(StmtKind::Switch(..)) => node.any(&mut { is_named_label }),
+        Some(StmtKind::Switch(..)) => node.any(&is_named_label),
         _ => {
             let mut found = false;
             node.for_each_child(&mut |child| found = found || has_entrance(child));

@@ -7,7 +7,7 @@ use crate::backend::printer::{Dialect, Printer};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, Function, FunctionId, Intrinsic, Linkage, Node, NodeMut, Program, Qualifiers,
-    Stmt, StmtKind, VariableId,
+    Stmt, StmtKind, Type, TypeKind, VariableId, constant,
 };
 use crate::source::Span;
 use crate::{Options, passes};
@@ -123,7 +123,7 @@ fn inline_into_tlps(program: &mut Program, entry: FunctionId) {
     }
     let divides = |node: Node| match node.as_expression() {
         Some(ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor)) => {
-            divisor.ty.is_integer() && !crate::ir::constant::is_constant(divisor)
+            divisor.ty.is_integer() && !constant::is_constant(divisor)
         }
         kind => matches!(kind, Some(ExprKind::Intrinsic(Intrinsic::Coords3D, _))),
     };
@@ -135,7 +135,7 @@ fn inline_into_tlps(program: &mut Program, entry: FunctionId) {
         !wanted.contains(id)
             && traits.size > 0
             && !effects.is_recursive(*id)
-            && ((program.vvl > 1 && traits.uses_lanes) || Node::any_in(&definition.body, &mut |node| divides(node) || calls_wanted(node)))
+            && ((program.vvl > 1 && traits.uses_lanes) || Node::any_in(&definition.body, &|node| divides(node) || calls_wanted(node)))
     }) {
         wanted.push(id);
     }
@@ -197,7 +197,7 @@ fn separable_version(
     {
         *ty = ty.qualified(Qualifiers { restrict: true, ..Qualifiers::default() });
     }
-    program.functions[version].ty = crate::ir::Type::new(crate::ir::TypeKind::Function(signature));
+    program.functions[version].ty = Type::new(TypeKind::Function(signature));
     Some((version, used))
 }
 
@@ -217,6 +217,6 @@ fn is_one_kernel(options: &Options, program: &Program, effects: &Effects, entry:
         |node: Node| context.repeats_badly(node) || matches!(node.as_statement(), Some(StmtKind::Goto(_)));
     function.signature().result.is_void()
         && !parts.has_tlp_in_loop
-        && !parts.serial.iter().any(|node| node.any(&mut { is_unrepeatable }))
+        && !parts.serial.iter().any(|node| node.any(&is_unrepeatable))
         && context.first_unrepeatable(&serial, &context.memory.accesses(Node::Stmt(&tlp.body))).is_none()
 }

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::cpp;
 use crate::ir::{
-    Attributes, BinaryOp, Definition, Expr, ExprKind, Field, Function, FunctionId, Label, Name, Node,
-    NodeMut, Program, Record, RecordId, Stmt, StmtKind, Type, TypeKind, VariableId,
+    Attributes, BinaryOp, Definition, Expr, ExprKind, Field, Function, FunctionId, Kernel, Label, Name, Node,
+    NodeMut, Program, Qualifiers, Record, RecordId, Stmt, StmtKind, Type, TypeKind, VariableId,
 };
 use crate::source::Span;
 
@@ -41,10 +41,9 @@ impl Builder {
         let name = crate::backend::names::first_free(name, |name| {
             fields.iter().any(|field| field.name.as_deref() == Some(name))
         });
-        let ty = ty.unqualified().qualified(crate::ir::Qualifiers {
-            volatile: ty.innermost().qualifiers.volatile,
-            ..Default::default()
-        });
+        let ty = ty
+            .unqualified()
+            .qualified(Qualifiers { volatile: ty.innermost().qualifiers.volatile, ..Default::default() });
         fields.push(Field { name: Some(name), ty: ty.clone(), bit_width: None, attributes });
         let index = fields.len() - 1;
         Expr::new(
@@ -69,7 +68,7 @@ impl Builder {
 pub fn split(
     program: &mut Program,
     entry: FunctionId,
-    grid_call: &mut dyn FnMut(&mut Program, crate::ir::Kernel, Span) -> Stmt,
+    grid_call: &mut dyn FnMut(&mut Program, Kernel, Span) -> Stmt,
 ) -> Option<(Frame, Vec<FunctionId>)> {
     let mut definition = program.functions[entry].definition.take()?;
     let Function { name, span, .. } = program.functions[entry].clone();
@@ -159,10 +158,9 @@ fn label(number: usize) -> Name {
 /// Whether a kernel may be reached twice, and whether one is the last thing that the entry does.
 fn shape(body: &[Stmt], has_result: bool) -> (bool, bool) {
     let is_kernel = |node: Node| matches!(node.as_statement(), Some(StmtKind::Kernel(_)));
-    let has_cycle = Node::any_in(body, &mut |node| match node {
+    let has_cycle = Node::any_in(body, &|node| match node {
         Node::Stmt(statement) => {
-            matches!(statement.kind, StmtKind::Goto(_))
-                || (statement.is_loop() && node.any(&mut { is_kernel }))
+            matches!(statement.kind, StmtKind::Goto(_)) || (statement.is_loop() && node.any(&is_kernel))
         }
         Node::Expr(_) => false,
     });

@@ -10,7 +10,7 @@ use crate::backend::printer::{Dialect, Printer};
 use crate::ir::{FunctionId, Linkage, Program, Symbol, layout};
 use crate::output::{Edit, Place};
 use crate::passes;
-use crate::source::encoding;
+use crate::source::{InclusionId, encoding};
 use crate::validate::DeviceCode;
 
 pub struct HostHalf<'a> {
@@ -37,7 +37,7 @@ impl<'a> HostHalf<'a> {
             program.functions[id].linkage == Linkage::Internal && !program.functions[id].marks.entry
         };
         let own = program.definitions().filter(|(id, _, it)| {
-            is_for_kernels(*id) && input.source.position(it.item.start).0 == crate::source::InclusionId::MAIN
+            is_for_kernels(*id) && input.source.position(it.item.start).0 == InclusionId::MAIN
         });
         let is_marked = |start: usize| input.source.at(start) != "__extension__";
         edits.extend(

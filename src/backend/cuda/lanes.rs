@@ -66,10 +66,7 @@ fn takers(
             }
         };
         let needs = |id: &FunctionId| {
-            program.functions[*id]
-                .definition
-                .as_ref()
-                .is_some_and(|it| Node::any_in(&it.body, &mut { needs_lanes }))
+            program.functions[*id].definition.as_ref().is_some_and(|it| Node::any_in(&it.body, &needs_lanes))
         };
         let more: Vec<FunctionId> =
             candidates.clone().filter(|id| !takers.contains(id) && needs(id)).collect();

@@ -119,7 +119,7 @@ fn scale(program: &Program, expression: &mut Expr) {
 
 /// Whether there is anything to flatten.
 pub fn has_rows(definition: &Definition) -> bool {
-    Node::any_in(&definition.body, &mut |node| {
+    Node::any_in(&definition.body, &|node| {
         let Node::Expr(expression) = node else { return false };
         let mut found = matches!(expression.kind, ExprKind::Query(_, None));
         expression.ty.for_each_part(&mut |part| found |= part.is_variable_length());

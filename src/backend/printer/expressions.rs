@@ -5,6 +5,7 @@ use crate::ir::{
     BinaryOp, Conversion, Expr, ExprKind, Float, Initializer, Intrinsic, Piece, Stmt, Symbol, Type, TypeKind,
     UnaryOp, constant,
 };
+use crate::source::lexer;
 
 /// How tightly an expression binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -165,7 +166,7 @@ impl Printer<'_> {
             return true;
         };
         let mut depth = 0;
-        let closings = crate::source::lexer::tokens(body).filter(|lexeme| {
+        let closings = lexer::tokens(body).filter(|lexeme| {
             depth += i32::from(lexeme.text == "(") - i32::from(lexeme.text == ")");
             depth == 0
         });

@@ -46,6 +46,11 @@ impl Marker {
     }
 }
 
+/// Whether assembly that `-S` wrote has a marker.
+pub fn is_in(assembly: &[u8]) -> bool {
+    memchr::memmem::find(assembly, START.as_bytes()).is_some()
+}
+
 fn name(target: Target) -> &'static str {
     match target {
         Target::Cpu => "cpu",

@@ -17,7 +17,7 @@ KERNEL(shorts, short, unsigned char, short)
 KERNEL(unsigned_ints, unsigned, int, size_t)
 KERNEL(sizes, size_t, signed char, long)
 KERNEL(longs, int64_t, uint64_t, uint8_t)
-KERNEL(enums, int, enum site, int)
+KERNEL(enums, enum site, enum site, int)
 KERNEL(truth_values, int, _Bool, int)
 
 #define VISITS(kernel, extent, count) \
