@@ -187,8 +187,8 @@ impl Effects {
         for statement in &definition.body {
             summary.traits.include(self.traits(program, Node::Stmt(statement)));
             let accesses = self.memory(program, id).accesses(Node::Stmt(statement)).into_iter();
-            let visible =
-                accesses.filter(|access| !matches!(access.object, Object::Variable(_) | Object::Temporary));
+            let visible = accesses
+                .filter(|access| !matches!(access.object, Object::Variable(_) | Object::Temporary(_)));
             let keys = visible.map(|access| (access.object, access.kind, access.class, access.is_in_ilp));
             summary.accesses.extend(keys.filter(|&key| seen.insert(key)));
         }

@@ -8,12 +8,13 @@ use crate::ir::{
     Definition, Expr, ExprKind, FunctionId, GlobalId, Node, Program, StmtKind, Type, TypeKind, UnaryOp,
     VariableId, constant,
 };
+use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Object {
     Variable(VariableId),
-    /// Any compound literal.
-    Temporary,
+    /// A compound literal or the result of `alloca`, by where it stands.
+    Temporary(Span),
     /// What a helper's parameter points at, which may be private to the caller.
     Argument(VariableId),
     /// What is reached from there through further pointers.
@@ -148,7 +149,7 @@ impl Pointers {
         let own = match holder {
             Object::Variable(variable) => return self.held_by.get(&variable).cloned().unwrap_or_default(),
             Object::Argument(parameter) | Object::Beyond(parameter) => Object::Beyond(parameter),
-            Object::Temporary | Object::Global(_) | Object::Shared => Object::Shared,
+            Object::Temporary(_) | Object::Global(_) | Object::Shared => Object::Shared,
         };
         self.escaped.iter().copied().chain([own]).collect()
     }
@@ -167,7 +168,7 @@ impl Pointers {
         match &place.outermost_object().kind {
             ExprKind::Variable(variable) => [Object::Variable(*variable)].into(),
             ExprKind::Global(global) => [Object::Global(*global)].into(),
-            ExprKind::CompoundLiteral(_) => [Object::Temporary].into(),
+            ExprKind::CompoundLiteral(_) => [Object::Temporary(place.outermost_object().span)].into(),
             ExprKind::Index(pointer, _) | ExprKind::Unary(UnaryOp::Dereference, pointer) => {
                 self.targets(program, pointer)
             }
@@ -194,7 +195,7 @@ impl Pointers {
             ExprKind::Call(callee, _)
                 if callee.as_function().is_some_and(|id| program.functions[id].name.ends_with("alloca")) =>
             {
-                [Object::Temporary].into()
+                [Object::Temporary(value.span)].into()
             }
             ExprKind::Call(..) | ExprKind::Verbatim(_) => {
                 let mut reached = self.reachable(self.targets_of_children(program, Node::Expr(value)));

@@ -54,7 +54,8 @@ impl Context<'_> {
         for ilp in &ilps {
             let accesses = self.memory.accesses(Node::Stmt(&ilp.body));
             if let Some(write) = accesses.iter().find(|it| {
-                !it.is_read() && (it.variable() == Some(ilp.lane.variable) || it.object == Object::Temporary)
+                !it.is_read()
+                    && (it.variable() == Some(ilp.lane.variable) || matches!(it.object, Object::Temporary(_)))
             }) {
                 return obstacle(write.span, "this changes the lane's index, or a compound literal");
             }
@@ -105,7 +106,7 @@ impl Context<'_> {
 
     /// The first of `repeated` that would act differently if many threads made it, beside `others`.
     pub fn first_unrepeatable<'a>(self, repeated: &[Access<'a>], others: &[Access]) -> Option<Access<'a>> {
-        let is_private = |object| matches!(object, Object::Variable(_) | Object::Temporary);
+        let is_private = |object| matches!(object, Object::Variable(_) | Object::Temporary(_));
         let is_constant = |object| matches!(object, Object::Global(id) if !self.program.globals[id].marks.target && !self.is_writable_static(id));
         let may_meet = |read: &Access, write: &Access| {
             let are_apart = match (read.object, write.object) {

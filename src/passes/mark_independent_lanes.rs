@@ -100,6 +100,6 @@ fn is_independent(program: &Program, effects: &Effects, accesses: &[Access], ilp
         }
         Object::Variable(variable) => own.contains(&variable) || is_split(accesses),
         Object::Argument(parameter) => is_alone(parameter) && is_split(accesses),
-        Object::Temporary | Object::Beyond(_) => false,
+        Object::Temporary(_) | Object::Beyond(_) => false,
     })
 }

@@ -6,7 +6,7 @@ use super::Findings;
 use crate::analysis::captures::{Capture, captures, pointers_in, variables_with_values};
 use crate::analysis::{AccessKind, Effects, EntryParts, Object};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::ir::{ExprKind, FunctionId, Node, Program, VariableId};
+use crate::ir::{FunctionId, Node, Program, VariableId};
 
 pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mut Findings) {
     let function = &program.functions[id];
@@ -14,8 +14,6 @@ pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mu
     let (memory, parts) = (effects.memory(program, id), EntryParts::of(entry));
     let has_value = variables_with_values(program, entry, &parts);
     let name = |variable: VariableId| format!("`{}`", program.variables[variable].name);
-    let is_literal = |node: Node| matches!(node.as_expression(), Some(ExprKind::CompoundLiteral(_)));
-    let has_early_literal = parts.serial.iter().any(|node| node.any(&is_literal));
     for (tlp, captures) in parts.tlps.iter().zip(captures(memory, entry)) {
         let mut report = |what: String, why: String, span| {
             let error = Diagnostic::new(
@@ -35,9 +33,11 @@ pub fn check(program: &Program, effects: &Effects, id: FunctionId, findings: &mu
                 {
                     report(name(id), "its address is stored outside the entry".into(), write.span);
                 }
-                Object::Temporary if has_early_literal && write.kind == AccessKind::Write => {
-                    let holder = early()
-                        .find(|&id| memory.reachable_from(id).any(|object| object == Object::Temporary));
+                Object::Temporary(made)
+                    if !tlp.body.span.contains(made.start) && write.kind == AccessKind::Write =>
+                {
+                    let holder =
+                        early().find(|&id| memory.reachable_from(id).any(|object| object == write.object));
                     if let Some(holder) = holder.filter(|_| reported.insert(write.object)) {
                         report(
                             "a compound literal".into(),

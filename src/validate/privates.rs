@@ -193,7 +193,7 @@ impl Flow<'_> {
                         written_at: access.span,
                     });
                 }
-                Object::Temporary
+                Object::Temporary(_)
                     if self.writable_literals.iter().any(|it| !tlp.body.span.contains(it.start)) => {}
                 _ => {}
             }

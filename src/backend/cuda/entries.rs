@@ -174,7 +174,7 @@ fn separable_version(
     let is_tracked = |access: &Access| match access.object {
         Object::Argument(parameter) => pointers.contains(&parameter),
         Object::Beyond(_) | Object::Shared => false,
-        Object::Variable(_) | Object::Temporary | Object::Global(_) => true,
+        Object::Variable(_) | Object::Temporary(_) | Object::Global(_) => true,
     };
     let traits = effects.of_function(version);
     let used: Vec<VariableId> = pointers
