@@ -111,7 +111,7 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
             outcome: lowered(backend::listing(input, &program), None, is_checkable),
         };
     }
-    let generated = backend::generate(input, program, &effects);
+    let generated = backend::generate(input, program, effects);
     diagnostics.extend(generated.remarks.into_iter().map(|remark| origins.locate(remark)));
     let is_unchanged =
         generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));

@@ -69,8 +69,13 @@ pub struct Effects {
 impl Effects {
     pub fn new(program: &Program) -> Self {
         let mut effects = Self::default();
-        program.definitions().for_each(|(id, ..)| effects.summarise(program, id));
+        effects.add_new_functions(program);
         effects
+    }
+
+    /// Summarises those that a pass has added. The summaries of the others stay as they were.
+    pub fn add_new_functions(&mut self, program: &Program) {
+        program.definitions().for_each(|(id, ..)| self.summarise(program, id));
     }
 
     /// Only for one function and what it calls.

@@ -44,7 +44,7 @@ pub struct Generated {
 }
 
 /// The program must have passed validation.
-pub fn generate(input: Input, program: Program, effects: &Effects) -> Generated {
+pub fn generate(input: Input, program: Program, effects: Effects) -> Generated {
     match input.options.target {
         Target::Cpu => cpu::generate(input, program, effects),
         Target::Cuda => cuda::generate(input, program),

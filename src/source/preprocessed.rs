@@ -314,7 +314,7 @@ impl<'a> Reader<'a> {
             }
             number => {
                 let (Ok(line), Some(name)) = (number.parse(), words.next()) else { return };
-                let flags: Vec<&str> = words.map(|flag| flag.text).collect();
+                let flags: Vec<&str> = text[name.end..].split_ascii_whitespace().collect();
                 self.line_marker(line, &encoding::unquoted(name.text), &flags);
             }
         }

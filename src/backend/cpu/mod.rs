@@ -47,15 +47,17 @@ struct Backend<'a> {
     has_lane_count: bool,
 }
 
-pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Generated {
+pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Generated {
     let rewritten = host::rewritten_functions(&program);
     // Lanes are analysed first, while an entry's pointers are still known to lead to target memory.
     if program.vvl > 1 {
-        passes::mark_independent_lanes(&mut program, effects, input.options.has_strict_aliasing());
+        passes::mark_independent_lanes(&mut program, &effects, input.options.has_strict_aliasing());
     }
-    passes::outline_kernels(&mut program, effects);
+    passes::outline_kernels(&mut program, &effects);
     passes::pass_constants(&mut program);
     passes::drop_unused_variables(&mut program);
+
+    effects.add_new_functions(&program);
 
     let options = input.options;
     let variants: &[Variant] = match program.vvl {
@@ -64,8 +66,7 @@ pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Genera
         8.. => &[AVX512, AVX2, BASELINE],
         _ => &[AVX2, BASELINE],
     };
-    let backend =
-        Backend { input, effects: Effects::new(&program), variants, has_lane_count: program.vvl > 1 };
+    let backend = Backend { input, effects, variants, has_lane_count: program.vvl > 1 };
     let mut names = Names::beside(input.source, &program);
     let mut helpers = Helpers::new(&backend, &mut program, &mut names, &rewritten);
     let mut runners = FxHashMap::default();

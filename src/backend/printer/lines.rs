@@ -46,10 +46,16 @@ impl<'a> Lines<'a> {
             rest = rest[cut..].trim_start();
             margin = format!("{indent}{INDENT}{INDENT}");
         }
-        self.text += &format!(
-            "{margin}{}\n",
-            rest.replace('\n', &format!("\n{indent}")).replace(&format!("\n{indent}#"), "\n#")
-        );
+        for (number, line) in rest.split('\n').enumerate() {
+            let margin = if number == 0 {
+                &margin
+            } else if line.starts_with('#') {
+                ""
+            } else {
+                &indent
+            };
+            self.text.extend([margin, line, "\n"]);
+        }
         self.presumed = self.origin.map(|(file, line)| (file, line + 1 + text.matches('\n').count() as u32));
     }
 
