@@ -2,6 +2,7 @@
 
 use super::declarators::type_of;
 use super::{Lifter, invalid};
+use crate::Target;
 use crate::ir::{BinaryOp, Expr, ExprKind, Float, Length, Piece, Type, TypeKind, constant, layout};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -171,8 +172,33 @@ impl Lifter<'_> {
                 Some(self.program.int(is_constant.into(), span))
             }
             ("__builtin_tgmath", _) => self.type_generic_maths(arguments, span),
+            _ if self.target == Target::Cuda => {
+                self.overloaded_maths(name.strip_prefix("__tg_")?, arguments, span)
+            }
             _ => None,
         }
+    }
+
+    /// clang's <tgmath.h> overloads `__tg_sqrt` and the like, and casts their arguments by `__tg_promote`.
+    fn overloaded_maths(&mut self, name: &str, arguments: &[ast::Expr], span: Span) -> Option<Expr> {
+        let values: Vec<Expr> = arguments.iter().map(|argument| self.value(argument)).collect();
+        let first = values.first()?.clone();
+        if name == "promote" {
+            return Some(if first.ty.is_integer() {
+                first.coerce(&Type::float(Float::Double))
+            } else {
+                first
+            });
+        }
+        let wanted = match *first.ty.kind {
+            TypeKind::Float(Float::Single) => format!("{name}f"),
+            TypeKind::Float(Float::Long) => format!("{name}l"),
+            _ => name.to_owned(),
+        };
+        let (_, declared) = self.outline.declarations(&wanted).next()?;
+        let symbol = self.file_symbol(self.source.at(declared.name))?;
+        let callee = self.symbol_expression(symbol, Span::token(span.start)).decay();
+        Some(self.finish_call(callee, values, span))
     }
 
     /// gcc's <tgmath.h> lists a function's forms, then its arguments.

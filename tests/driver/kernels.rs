@@ -185,3 +185,29 @@ fn a_cuda_file_gives_one_object_with_both_halves() {
     }
     cuda(&project, "--target=cuda -S a.c").succeeds().says(&["W0901"]);
 }
+
+#[test]
+fn each_host_compilers_type_generic_maths_reaches_the_device() {
+    let source = r#"#include <tgmath.h>
+#include "targetDP.h"
+__targetEntry__ void roots(double *out) {
+  __targetTLP__(int i, 1) out[i] = sqrt(2.0f), out[1] = sqrt(2) + pow(out[1], 2);
+}
+int main(void) {
+  double *out;
+  targetCallocUnified((void **)&out, 2 * sizeof *out);
+  roots __targetLaunch__(1)(out);
+  targetSynchronize();
+  printf("%.10f %.10f\n", out[0], out[1]);
+}
+"#;
+    let executor = executor::Executor::new(nvcc()).unwrap();
+    for compiler in compilers() {
+        let project = Project::new();
+        project.write("a.c", source);
+        cuda(&project, &format!("--cc={compiler} --target=cuda --gpu-arch=sm_90 --cudart=shared a.c -lm"))
+            .succeeds_quietly();
+        let run = Run::of(&mut executor.command(project.path("a.out")).unwrap()).succeeds();
+        assert_eq!(run.stdout, "1.4142135382 1.4142135624\n");
+    }
+}
