@@ -3,7 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-use differential::{Failure, Options};
+use differential::{Failure, Options, Remarks};
 use executor::Executor;
 use support::{BINARY, Project, build_folder, quoted};
 
@@ -18,7 +18,7 @@ fn options(line: &str) -> Options {
 }
 
 fn failures(options: &Options) -> Vec<Failure> {
-    differential::run(options, |_, _| {}).unwrap_or_else(|error| panic!("{error}"))
+    differential::run(options, &Remarks::default(), |_, _| {}).unwrap_or_else(|error| panic!("{error}"))
 }
 
 #[track_caller]
@@ -39,19 +39,24 @@ fn cuda(line: &str) -> Options {
 }
 
 #[test]
+fn clean_kernels_with_gcc() {
+    assert_all_match(&options("--family=clean --seed=1 --count=45 --batch=15 --vvl=1,4 --spread"));
+}
+
+#[test]
 fn gcc_at_vvl_1_and_4() {
-    assert_all_match(&options("--seed=1 --count=20 --vvl=1,4"));
+    assert_all_match(&options("--family=general --seed=1 --count=10 --vvl=1,4"));
 }
 
 #[test]
 fn gcc_at_vvl_3_and_8() {
-    assert_all_match(&options("--seed=101 --count=12 --vvl=3,8 --threads=2,5 --flag=-O3"));
+    assert_all_match(&options("--family=general --seed=101 --count=10 --vvl=3,8 --threads=2,5 --flag=-O3"));
 }
 
 #[test]
 fn clang_at_vvl_1_and_4() {
     let Some(clang) = support::clang() else { return };
-    assert_all_match(&options(&format!("--seed=201 --count=12 --vvl=1,4 --flag=--cc={}", quoted(clang))));
+    assert_all_match(&options(&format!("--seed=201 --count=15 --vvl=1,4 --flag=--cc={}", quoted(clang))));
 }
 
 #[test]
@@ -61,15 +66,17 @@ fn cuda_at_vvl_1() {
 
 #[test]
 fn cuda_at_vvl_3_and_4() {
-    assert_all_match(&cuda("--seed=401 --count=16 --vvl=3,4"));
+    assert_all_match(&cuda("--family=general --seed=401 --count=16 --vvl=3,4"));
 }
 
 #[test]
 fn an_unmasked_last_chunk_is_caught() {
     let project = Project::new();
-    let mut options = options("--count=3 --vvl=4 --threads=1 --flag=--tail=unmasked");
+    let mut options = options("--seed=8 --count=6 --vvl=4 --threads=1 --flag=--tail=unmasked");
     options.keep_in = Some(project.path("kept"));
     let failures = failures(&options);
+    let meets_guard_page = |failure: &Failure| failure.evidence.contains("stopped in the translated form");
+    assert!(failures.iter().any(meets_guard_page));
     let failure = failures.iter().find(|failure| failure.evidence.contains("translated: buffer")).unwrap();
 
     let seed = failure.seed;
@@ -82,6 +89,28 @@ fn an_unmasked_last_chunk_is_caught() {
         ..Options::from_line(failure.replay.strip_prefix(COMMAND).unwrap())
     });
     assert_eq!(replayed.iter().map(|again| again.seed).collect::<Vec<_>>(), [seed]);
+}
+
+#[test]
+fn each_setting_gets_a_run_and_is_replayed() {
+    let project = Project::new();
+    let mut options = options("--count=1 --vvl=1 --threads=1");
+    options.under =
+        Some(r#"sh -c 'echo "start $1"; [ -z "$TARGETDP_CACHE_BYTES" ] && echo "same $1"'"#.into());
+    options.keep_in = Some(project.path("kept"));
+    let failures = failures(&options);
+    assert_eq!(failures.len(), 1);
+    let replay = Options::from_line(failures[0].replay.strip_prefix(COMMAND).unwrap());
+    assert_eq!(replay.also, ["TARGETDP_CACHE_BYTES=1"]);
+}
+
+#[test]
+fn remarks_are_counted_by_code_and_reason() {
+    let remarks = Remarks::default();
+    let diagnostics = "note[R0402]: no\n  ┌─ kernels.c:2:1\n  │  --- `a` has 3 uses\n\n\
+                       note[R0402]: no\n  ┌─ kernels.c:4:1\n  │  - `b` has 12 uses\n";
+    remarks.count(diagnostics, "/* Seed 4. */\n\n/* Seed 5. */\n\n");
+    assert!(remarks.to_string().ends_with("  2       1    no: `_` has # uses; seeds [4, 5]\n"), "{remarks}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 /* The targetDP calls in plain C, for the sequential form of the kernels. */
 #include "harness.h"
 
-static int tc_sites, tc_extent[3];
+static int tc_sites, tc_nx, tc_ny, tc_nz, tc_extent[3];
 static double tc_weights[FIELDS];
 static lattice tc_shape;
 
@@ -35,6 +35,7 @@ static inline void targetAtomicAdd(int *sum, int term) {
 
 void set_sequential_constants(const lattice *shape, const double weights[FIELDS], int backwards) {
   tc_sites = shape->sites;
+  tc_nx = shape->extent[0], tc_ny = shape->extent[1], tc_nz = shape->extent[2];
   memcpy(tc_extent, shape->extent, sizeof tc_extent);
   memcpy(tc_weights, weights, sizeof tc_weights);
   tc_shape = *shape;

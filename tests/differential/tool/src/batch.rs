@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::fs;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use crate::options::{Options, Target};
-use crate::{generator, print};
+use crate::options::{Options, Run, Target};
+use crate::print;
+use crate::remarks::Remarks;
 
 /// The sequential form traps on undefined behaviour, which would be the generator's fault.
 const SEQUENTIAL_FLAGS: &[&str] = &[
@@ -40,35 +40,35 @@ impl fmt::Display for Failure {
 }
 
 /// An error is a fault of the tools, and says nothing of any kernel.
-pub fn check(options: &Options, seeds: &[u64], vvl: u32) -> Result<Vec<Failure>, String> {
+pub fn check(options: &Options, seeds: &[u64], vvl: u32, remarks: &Remarks) -> Result<Vec<Failure>, String> {
     let parent = options.keep_in.clone().unwrap_or_else(std::env::temp_dir);
     let describe = |error| format!("cannot write in {}: {error}", parent.display());
     fs::create_dir_all(&parent).map_err(describe)?;
     let folder = tempfile::Builder::new().prefix("differential-").tempdir_in(&parent).map_err(describe)?;
-    let kernels: Vec<_> = seeds.iter().map(|&seed| generator::generate(seed)).collect();
+    let kernels: Vec<_> = seeds.iter().map(|&seed| crate::generate(seed)).collect();
     for (name, text) in print::sources(&kernels) {
         fs::write(folder.path().join(name), text).map_err(describe)?;
     }
 
     let batch = Batch { options, vvl, folder: &std::path::absolute(folder.path()).map_err(describe)? };
-    let failures = match (batch.build()?, seeds) {
-        (None, _) => batch.run_with_each_thread_count(seeds)?,
+    let failures = match (batch.build(remarks)?, seeds) {
+        (None, _) => batch.run_in_each_way(seeds)?,
         (Some(complaint), []) => {
             return Err(format!("a program with no kernels does not build: {complaint}"));
         }
         (Some(complaint), &[seed]) => {
-            check(options, &[], vvl)?;
-            vec![batch.failure(seed, NonZeroUsize::MIN, complaint)]
+            check(options, &[], vvl, remarks)?;
+            vec![batch.failure(seed, Run::PLAIN, complaint)]
         }
         (Some(complaint), _) => {
             let (first, second) = seeds.split_at(seeds.len() / 2);
-            let mut failures = check(options, first, vvl)?;
-            failures.extend(check(options, second, vvl)?);
+            let mut failures = check(options, first, vvl, remarks)?;
+            failures.extend(check(options, second, vvl, remarks)?);
             if !failures.is_empty() {
                 return Ok(failures);
             }
             let evidence = format!("seeds {seeds:?} fail to build together, but not apart\n{complaint}");
-            vec![batch.failure(seeds[0], NonZeroUsize::MIN, evidence)]
+            vec![batch.failure(seeds[0], Run::PLAIN, evidence)]
         }
     };
     if !failures.is_empty() {
@@ -84,8 +84,8 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    fn failure(&self, seed: u64, threads: NonZeroUsize, evidence: String) -> Failure {
-        let replay = self.options.replay(seed, self.vvl, threads);
+    fn failure(&self, seed: u64, run: Run, evidence: String) -> Failure {
+        let replay = self.options.replay(seed, self.vvl, run);
         Failure { seed, vvl: self.vvl, evidence, folder: self.folder.into(), replay }
     }
 
@@ -95,43 +95,45 @@ impl Batch<'_> {
     }
 
     /// Returns a compiler's complaint, if there is one.
-    fn build(&self) -> Result<Option<String>, String> {
-        let vvl = format!("-DVVL={}", self.vvl);
+    fn build(&self, remarks: &Remarks) -> Result<Option<String>, String> {
+        let mut macros = vec![format!("-DVVL={}", self.vvl)];
+        macros.extend((self.options.target == Target::Cuda).then(|| "-DEXACT_MATHS_ONLY".into()));
         let mut sequential = Command::new("gcc");
-        sequential.args(SEQUENTIAL_FLAGS).args([&vvl, "-c", "sequential.c"]);
+        sequential.args(SEQUENTIAL_FLAGS).args(&macros).args(["-c", "sequential.c"]);
         let mut translated = Command::new(self.options.compiler());
         translated.args(match self.options.target {
             Target::Cpu => &["--target=cpu"][..],
             Target::Cuda => &["--target=cuda", "--cudart=shared"],
         });
-        translated.args([&vvl, "-O2", "-w", "-ffp-contract=off"]).args(&self.options.flag);
+        // `-w` hides remarks too.
+        translated.args((!self.options.remarks).then_some("-w"));
+        translated.args(&macros).args(["-O2", "-ffp-contract=off"]).args(&self.options.flag);
         translated.args(["harness.c", "kernels.c", "helpers.c", "sequential.o", "-lm", "-o", "program"]);
         for mut command in [sequential, translated] {
             let output = self.output(&mut command)?;
             if !output.status.success() {
                 return Ok(Some(format!("{command:?}\n{}", String::from_utf8_lossy(&output.stderr))));
             }
+            if self.options.remarks {
+                let source = fs::read_to_string(self.folder.join("kernels.c")).unwrap_or_default();
+                remarks.count(&String::from_utf8_lossy(&output.stderr), &source);
+            }
         }
         Ok(None)
     }
 
-    fn run_with_each_thread_count(&self, seeds: &[u64]) -> Result<Vec<Failure>, String> {
-        let counts = if self.options.target == Target::Cuda {
-            &[NonZeroUsize::MIN]
-        } else {
-            &self.options.threads[..]
-        };
+    fn run_in_each_way(&self, seeds: &[u64]) -> Result<Vec<Failure>, String> {
         let mut failures: Vec<Failure> = Vec::new();
-        for &threads in counts {
+        for run in self.options.runs() {
             let has_passed = |seed: &u64| failures.iter().all(|failure| failure.seed != *seed);
             let passing: Vec<u64> = seeds.iter().copied().filter(has_passed).collect();
-            failures.extend(self.run(&passing, threads)?);
+            failures.extend(self.run(&passing, run)?);
         }
         Ok(failures)
     }
 
     /// After a crash, the program starts again with the next kernel.
-    fn run(&self, seeds: &[u64], threads: NonZeroUsize) -> Result<Vec<Failure>, String> {
+    fn run(&self, seeds: &[u64], run: Run) -> Result<Vec<Failure>, String> {
         let Some(&last) = seeds.last() else { return Ok(Vec::new()) };
         let under = shlex::split(self.options.under.as_deref().unwrap_or_default());
         let mut words = under.ok_or("--under has an open quote")?;
@@ -140,7 +142,8 @@ impl Batch<'_> {
         let mut command = Command::new(&words[0]);
         command
             .args(&words[1..])
-            .env("OMP_NUM_THREADS", threads.to_string())
+            .env("OMP_NUM_THREADS", run.threads.to_string())
+            .envs(run.setting.split_whitespace().filter_map(|word| word.split_once('=')))
             .env("OMP_WAIT_POLICY", "passive");
         if let Some(executor) = &self.options.executor {
             executor.prepare(self.folder.join("program")).map_err(|error| error.to_string())?;
@@ -156,19 +159,15 @@ impl Batch<'_> {
                 return Err(format!("the program did not reach seed {seed}: {ending}{stdout}"));
             };
             if let Some((differences, _)) = rest.split_once(&format!("different {seed}\n")) {
-                failures.push(self.failure(seed, threads, differences.into()));
+                failures.push(self.failure(seed, run, differences.into()));
             } else if !rest.contains(&format!("same {seed}\n")) {
-                failures.push(self.failure(seed, threads, format!("{ending}{rest}")));
-                failures.extend(self.run(&seeds[position + 1..], threads)?);
+                failures.push(self.failure(seed, run, format!("{ending}{rest}")));
+                failures.extend(self.run(&seeds[position + 1..], run)?);
                 break;
             }
         }
         if failures.is_empty() && !output.status.success() {
-            failures.push(self.failure(
-                last,
-                threads,
-                format!("after all of seeds {seeds:?}: {ending}{stdout}"),
-            ));
+            failures.push(self.failure(last, run, format!("after all of seeds {seeds:?}: {ending}{stdout}")));
         }
         Ok(failures)
     }

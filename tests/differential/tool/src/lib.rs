@@ -1,13 +1,15 @@
 //! Random kernels, built by targetdp-cc and compared bit for bit with the same kernels in sequential C.
 //!
-//! `generator` makes a `tree`, `print` writes it in each dialect, and `batch` builds and runs many at once
-//! with the harness in `c/`. `docs/testing.md` has the commands.
+//! `clean` or `generator` makes a `tree`, `print` writes it in each dialect, and `batch` builds and runs many
+//! at once with the harness in `c/`. `docs/testing.md` has the commands.
 
 mod batch;
+mod clean;
 mod generator;
 mod options;
 mod print;
 mod random;
+mod remarks;
 mod tree;
 mod value;
 
@@ -15,23 +17,52 @@ use std::sync::Mutex;
 
 pub use batch::Failure;
 pub use options::{Options, Target};
+pub use remarks::Remarks;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Family {
+    /// Small lattice kernels whose lanes are independent
+    Clean,
+    /// Larger kernels, most with something that ties the lanes together
+    General,
+}
+
+impl Family {
+    pub fn of(seed: u64) -> Self {
+        if seed.is_multiple_of(5) { Family::General } else { Family::Clean }
+    }
+}
+
+fn generate(seed: u64) -> tree::Kernel {
+    match Family::of(seed) {
+        Family::Clean => clean::generate(seed),
+        Family::General => generator::generate(seed),
+    }
+}
 
 /// One kernel as targetDP.
 pub fn listing(seed: u64) -> String {
-    print::listing(&generator::generate(seed))
+    print::listing(&generate(seed))
 }
 
-/// Checks every kernel at every VVL. `report` hears of each batch as it ends: how many checks it made,
+/// Checks every kernel. `report` hears of each batch as it ends: how many checks it made,
 /// and which failed.
-pub fn run(options: &Options, report: impl Fn(usize, &[Failure]) + Sync) -> Result<Vec<Failure>, String> {
-    let seeds: Vec<u64> = (options.seed..).take(options.count).collect();
+pub fn run(
+    options: &Options,
+    remarks: &Remarks,
+    report: impl Fn(usize, &[Failure]) + Sync,
+) -> Result<Vec<Failure>, String> {
+    let seeds: Vec<u64> = options.seeds().collect();
     let batches = seeds.chunks(options.batch.get());
-    let work = Mutex::new(batches.flat_map(|seeds| options.vvl.iter().map(move |&vvl| (seeds, vvl))));
+    let vvls = options.vvl.chunks(if options.spread { 1 } else { options.vvl.len() }).cycle();
+    let work =
+        Mutex::new(batches.zip(vvls).flat_map(|(seeds, vvls)| vvls.iter().map(move |&vvl| (seeds, vvl))));
     let next = || work.lock().unwrap().next();
     let worker = || {
         let mut failures = Vec::new();
         while let Some((seeds, vvl)) = next() {
-            let found = batch::check(options, seeds, vvl).inspect_err(|_| while next().is_some() {})?;
+            let found =
+                batch::check(options, seeds, vvl, remarks).inspect_err(|_| while next().is_some() {})?;
             report(seeds.len(), &found);
             failures.extend(found);
         }

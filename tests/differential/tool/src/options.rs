@@ -6,12 +6,25 @@ use std::path::PathBuf;
 use clap::{Parser, ValueEnum, value_parser};
 use executor::Executor;
 
+use crate::Family;
 use crate::generator::MOST_LANES;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Target {
     Cpu,
     Cuda,
+}
+
+/// One way to run a program.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub threads: NonZeroUsize,
+    /// As `--also` takes it.
+    pub setting: &'a str,
+}
+
+impl Run<'_> {
+    pub const PLAIN: Self = Run { threads: NonZeroUsize::MIN, setting: "" };
 }
 
 /// Compares random targetDP kernels with the same kernels in sequential C.
@@ -26,15 +39,28 @@ pub struct Options {
     /// The first kernel's seed; the others follow it
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(..1 << 62))]
     pub seed: u64,
+    /// Skip the seeds of the other family
+    #[arg(long, value_enum)]
+    pub family: Option<Family>,
     /// Where the kernels run
     #[arg(long, value_enum, default_value = "cpu")]
     pub target: Target,
     /// Each kernel is built at each of these
     #[arg(long, value_delimiter = ',', default_value = "1,3,4,8", value_parser = value_parser!(u32).range(1..=MOST_LANES as i64))]
     pub vvl: Vec<u32>,
+    /// Build each program at just one VVL, taking those of --vvl in turn
+    #[arg(long)]
+    pub spread: bool,
     /// On the CPU, each kernel runs with each of these thread counts
     #[arg(long, value_delimiter = ',', default_value = "1,3")]
     pub threads: Vec<NonZeroUsize>,
+    /// On the CPU, each kernel runs again under each of these settings, with the last thread count. A setting is
+    /// any number of NAME=VALUE, with spaces between them
+    #[arg(long, value_delimiter = ',', default_value = "TARGETDP_ISA=baseline,TARGETDP_CACHE_BYTES=1", value_parser = setting)]
+    pub also: Vec<String>,
+    /// Count the compiler's remarks, and print the totals
+    #[arg(long)]
+    pub remarks: bool,
     /// A flag for targetdp-cc, such as --flag=--cc=clang or --flag=-O3; may be repeated
     #[arg(long, allow_hyphen_values = true)]
     pub flag: Vec<String>,
@@ -74,6 +100,27 @@ impl Options {
         Self::try_parse_from(words).unwrap()
     }
 
+    pub fn seeds(&self) -> impl Iterator<Item = u64> {
+        let is_wanted = |seed: &u64| self.family.is_none_or(|family| family == Family::of(*seed));
+        (self.seed..).filter(is_wanted).take(self.count)
+    }
+
+    /// How many times a kernel is built, over all kernels.
+    pub fn checks(&self) -> usize {
+        self.count * if self.spread { 1 } else { self.vvl.len() }
+    }
+
+    /// The ways in which each program is run.
+    pub fn runs(&self) -> Vec<Run<'_>> {
+        if self.target == Target::Cuda {
+            return vec![Run::PLAIN];
+        }
+        let plain = self.threads.iter().map(|&threads| Run { threads, setting: "" });
+        let threads = self.threads.last().copied().unwrap_or(NonZeroUsize::MIN);
+        let settings = self.also.iter().filter(|setting| !setting.is_empty());
+        plain.chain(settings.map(|setting| Run { threads, setting })).collect()
+    }
+
     pub fn jobs(&self) -> NonZeroUsize {
         self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
     }
@@ -87,19 +134,26 @@ impl Options {
     }
 
     /// The command that checks one kernel alone, as this run did.
-    pub fn replay(&self, seed: u64, vvl: u32, threads: NonZeroUsize) -> String {
+    pub fn replay(&self, seed: u64, vvl: u32, run: Run) -> String {
         let mut words = vec![format!("--seed={seed}"), "--count=1".into(), format!("--vvl={vvl}")];
-        words.push(if self.target == Target::Cuda {
-            "--target=cuda".into()
-        } else {
-            format!("--threads={threads}")
-        });
+        match self.target {
+            Target::Cuda => words.push("--target=cuda".into()),
+            Target::Cpu => words
+                .extend([format!("--threads={}", run.threads), format!("--also={}", quoted(run.setting))]),
+        }
         words.extend(self.flag.iter().map(|flag| format!("--flag={}", quoted(flag))));
         words.extend(self.under.iter().map(|command| format!("--under={}", quoted(command))));
         words.extend(
             self.compiler.iter().map(|path| format!("--compiler={}", quoted(&path.to_string_lossy()))),
         );
         format!("{} {}", self.invocation, words.join(" "))
+    }
+}
+
+fn setting(text: &str) -> Result<String, String> {
+    match text.split_whitespace().find(|word| word.find('=').is_none_or(|at| at == 0)) {
+        Some(word) => Err(format!("`{word}` is not NAME=VALUE")),
+        None => Ok(text.into()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Prints kernels as targetDP, and as the sequential C that says what they mean.
 
-use crate::tree::{File, Function, Item, Kernel, Linkage, Statement, Tlp};
+use crate::Family;
+use crate::tree::{Buffer, File, Function, Item, Kernel, Linkage, Statement, Tlp};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
@@ -12,10 +13,6 @@ enum Dialect {
 pub fn sources(kernels: &[Kernel]) -> Vec<(&'static str, String)> {
     let targetdp = |file| kernels.iter().map(|kernel| targetdp(kernel, file)).collect::<String>();
     let table = |name: &str| {
-        let row = |kernel: &Kernel| {
-            let types: Vec<_> = kernel.buffers.iter().map(|ty| format!("TYPE({ty})")).collect();
-            format!("  {{{0}u, launch_{0}, {{{1}}}}},\n", kernel.seed, types.join(", "))
-        };
         format!("\nconst kernel {name}[] = {{\n{}  {{0}}}};\n", kernels.iter().map(row).collect::<String>())
     };
     let sequential: String = kernels.iter().map(sequential).collect();
@@ -37,6 +34,24 @@ pub fn sources(kernels: &[Kernel]) -> Vec<(&'static str, String)> {
     ]
 }
 
+/// A kernel's row in the harness's table.
+fn row(kernel: &Kernel) -> String {
+    let describe = |Buffer { ty, content, fields, block }: &Buffer| {
+        let ty = ty.map_or("CELL".into(), |ty| format!("TYPE({ty})"));
+        format!("{{{ty}, {content}, {fields}, {block}}}")
+    };
+    let buffers = kernel.buffers.iter().map(describe).collect::<Vec<_>>().join(", ");
+    let (seed, [nx, ny, nz]) = (kernel.seed, kernel.fixed_extent);
+    let takes_huge_lattice = u8::from(Family::of(seed) == Family::Clean);
+    format!("  {{{seed}u, launch_{seed}, {takes_huge_lattice}, {{{nx}, {ny}, {nz}}}, {{{buffers}}}}},\n")
+}
+
+/// The seed of the kernel that a line of `kernels.c` belongs to.
+pub fn seed_at(source: &str, line: usize) -> Option<u64> {
+    let seed = |line: &str| line.strip_prefix("/* Seed ")?.split('.').next()?.parse().ok();
+    source.lines().take(line).filter_map(seed).last()
+}
+
 /// One kernel as targetDP, for a person to read.
 pub fn listing(kernel: &Kernel) -> String {
     let helpers = targetdp(kernel, File::Helpers);
@@ -47,7 +62,7 @@ pub fn listing(kernel: &Kernel) -> String {
 fn targetdp(kernel: &Kernel, file: File) -> String {
     let mut printer = Printer::new(Dialect::TargetDp);
     if file == File::Kernels {
-        printer.line(&format!("\n/* Seed {}. Hazards: {}. */", kernel.seed, kernel.hazards));
+        printer.line(&format!("\n/* Seed {}. {}. */", kernel.seed, kernel.description));
     }
     for item in &kernel.items {
         match item {

@@ -24,6 +24,28 @@ pub enum Statement {
     EndChunk,
 }
 
+impl Statement {
+    pub fn mentions(&self, name: &str) -> bool {
+        let is_in = |body: &[Statement]| body.iter().any(|statement| statement.mentions(name));
+        match self {
+            Statement::Line(text) | Statement::Unset { declaration: text, .. } => mentions(text, name),
+            Statement::Block { head, body } => mentions(head, name) || is_in(body),
+            Statement::Tlp(tlp) => mentions(&tlp.extent, name) || is_in(&tlp.body),
+            Statement::Ilp { body, .. } => is_in(body),
+            Statement::EndChunk => false,
+        }
+    }
+}
+
+fn mentions(text: &str, name: &str) -> bool {
+    text.match_indices(name).any(|(at, _)| {
+        let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let is_member = before.ends_with('.') || before.ends_with("->");
+        !is_member && !before.ends_with(is_in_word) && !after.starts_with(is_in_word)
+    })
+}
+
 #[derive(Clone)]
 pub struct Tlp {
     pub index: Index,
@@ -83,14 +105,32 @@ pub enum Item {
     },
 }
 
+/// An allocation. `c/harness.h` explains the members.
+#[derive(Clone)]
+pub struct Buffer {
+    /// `None` stands for a `cell`.
+    pub ty: Option<Type>,
+    pub content: &'static str,
+    pub fields: usize,
+    pub block: &'static str,
+}
+
+impl Buffer {
+    /// One number for each site.
+    pub fn table(ty: Type, content: &'static str) -> Self {
+        Self { ty: Some(ty), content, fields: 1, block: "1" }
+    }
+}
+
 pub struct Kernel {
     pub seed: u64,
-    /// What may keep the lanes from running apart, for the reader of a failure.
-    pub hazards: String,
+    /// What sort of kernel it is, for the reader of a failure.
+    pub description: String,
     /// Each follows what it uses. The entry, `kernel_SEED`, is last.
     pub items: Vec<Item>,
-    /// The element type of each allocation.
-    pub buffers: Vec<Type>,
+    pub buffers: Vec<Buffer>,
+    /// The extents that the kernel has as literals, and 0 for the others.
+    pub fixed_extent: [usize; 3],
     pub launch_has_stride: bool,
     pub launch_extent: String,
     pub arguments: String,

@@ -3,7 +3,7 @@
 use super::memory::{Array, Layout, Ownership};
 use super::scope::{Access, Exit, Level, Loop, Scope};
 use super::{FIELDS, Generator, MOST_SITES};
-use crate::tree::{File, Function, Item, Kernel, Linkage, Statement, Tlp};
+use crate::tree::{Buffer, File, Function, Item, Kernel, Linkage, Statement, Tlp};
 use crate::value::{Type, Value};
 
 /// A TLP's index types, with their weights and spellings.
@@ -25,8 +25,8 @@ impl Generator {
         let mut scope = Scope::new(File::Kernels, Level::Serial, None);
         scope.has_lanes = true;
         let mut parameters = vec![("int n".to_owned(), "p->n".to_owned())];
-        let buffers = self.array_parameters(&mut scope, &mut parameters);
-        self.other_parameters(&mut scope, &mut parameters);
+        let mut buffers = self.array_parameters(&mut scope, &mut parameters);
+        self.other_parameters(&mut scope, &mut parameters, &mut buffers);
 
         let mut body = Vec::new();
         let is_simple = self.random.percent(55);
@@ -56,7 +56,11 @@ impl Generator {
         let hazards: Vec<_> = self.used.iter().map(|hazard| format!("{hazard:?}")).collect();
         Kernel {
             seed: self.seed,
-            hazards: if hazards.is_empty() { "none".into() } else { hazards.join(", ") },
+            description: format!(
+                "Hazards: {}",
+                if hazards.is_empty() { "none".into() } else { hazards.join(", ") }
+            ),
+            fixed_extent: [0; 3],
             items: std::mem::take(&mut self.items),
             buffers,
             launch_has_stride: self.random.percent(75),
@@ -65,8 +69,8 @@ impl Generator {
         }
     }
 
-    /// The first array is always written. Returns the buffers' types.
-    fn array_parameters(&mut self, scope: &mut Scope, parameters: &mut Vec<(String, String)>) -> Vec<Type> {
+    /// The first array is always written.
+    fn array_parameters(&mut self, scope: &mut Scope, parameters: &mut Vec<(String, String)>) -> Vec<Buffer> {
         let mut buffers = Vec::new();
         for position in 0..self.random.between(2, 5) {
             let is_const = position > 0 && self.random.percent(55);
@@ -78,7 +82,7 @@ impl Generator {
                     let layout = self
                         .random
                         .weighted(&[(3, Layout::StructureOfArrays), (1, Layout::ArrayOfStructures)]);
-                    buffers.push(ty);
+                    buffers.push(Buffer { ty: Some(ty), content: "VALUES", fields: FIELDS, block: "1" });
                     let (buffer, ownership) = (buffers.len() - 1, Ownership::Same);
                     Array { name, is_const, buffer, ty, layout, ownership, written_fields: FIELDS }
                 }
@@ -94,21 +98,30 @@ impl Generator {
         buffers
     }
 
-    fn other_parameters(&mut self, scope: &mut Scope, parameters: &mut Vec<(String, String)>) {
+    fn other_parameters(
+        &mut self,
+        scope: &mut Scope,
+        parameters: &mut Vec<(String, String)>,
+        buffers: &mut Vec<Buffer>,
+    ) {
+        let mut table = |content| {
+            buffers.push(Buffer::table(Type::Int, content));
+            format!("p->buffer[{}]", buffers.len() - 1)
+        };
         let mut pass =
             |declaration: &str, argument: &str| parameters.push((declaration.into(), argument.into()));
         let ty = self.random.pick(&[Type::Double, Type::Float, Type::Int]);
         pass(&format!("{ty} factor"), "p->shape.scale * 3");
         scope.add_variable("factor", ty);
         scope.add_constant(Value::primary("n", Type::Int, (-5, MOST_SITES)));
-        pass("const int *permutation", "p->permutation");
+        pass("const int *permutation", &table("PERMUTATION"));
         scope.has_neighbours = self.random.percent(60);
         if scope.has_neighbours {
-            pass("const int *neighbour", "p->neighbour");
+            pass("const int *neighbour", &table("NEIGHBOURS"));
         }
         scope.has_histogram = self.random.percent(25);
         if scope.has_histogram {
-            pass("int *histogram", "p->histogram");
+            pass("int *histogram", &table("HISTOGRAM"));
         }
         match self.random.below(4) {
             0 => {

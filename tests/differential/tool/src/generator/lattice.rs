@@ -19,7 +19,7 @@ impl Generator {
             }
         };
         for coordinate in &coordinates {
-            scope.add_constant(Value::primary(coordinate, Type::Int, (0, 15)));
+            scope.add_constant(Value::primary(coordinate, Type::Int, (0, 63)));
         }
         if let Some(exit) = self.exit(scope) {
             statements.push(Statement::Block { head: format!("if (!({inside}))"), body: vec![exit] });

@@ -1,4 +1,4 @@
-//! Makes a kernel from a seed. Its text does not depend on VVL.
+//! Makes a general kernel from a seed. Its text does not depend on VVL.
 //!
 //! Three rules keep it well defined. `Value` tracks ranges, so nothing overflows. `Scope` lists only what
 //! has been set. And in each TLP, an element of target memory either belongs to one site or is not written.
@@ -14,6 +14,8 @@ mod scratch;
 mod statements;
 
 use std::collections::BTreeSet;
+
+pub use statements::accumulate;
 
 use crate::random::Random;
 use crate::tree::{Index, Item, Kernel, Statement};

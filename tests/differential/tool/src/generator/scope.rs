@@ -118,7 +118,7 @@ impl Scope {
     }
 
     pub fn extent_along(&self, axis: usize) -> Value {
-        Value::primary(format!("{}[{axis}]", self.extent), Type::Int, (1, 16))
+        Value::primary(format!("{}[{axis}]", self.extent), Type::Int, (1, 64))
     }
 
     pub fn steps(&self) -> Value {
