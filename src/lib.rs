@@ -16,6 +16,7 @@ mod survey;
 mod syntax;
 mod translate;
 mod validate;
+mod vector;
 
 pub use options::{Form, Options, Tail, Target};
 pub use survey::{Survey, ignored_directives, survey};

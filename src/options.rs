@@ -44,6 +44,10 @@ pub struct Options {
     pub optimise: bool,
     /// Whether to build kernels for several vector widths. False once the user names a processor.
     pub dispatch: bool,
+    /// False under flags that the vectoriser could not honour, such as `-fsanitize`, and `-fno-tree-vectorize`.
+    pub vectorise: bool,
+    /// Whether to report each decision of the optimiser.
+    pub explains: bool,
     /// Whether the user asked for OpenMP, so that pragmas in host code are live too.
     pub host_openmp: bool,
     /// The user's `-f` flags that decide what code means, such as `-ffp-contract=off` and `-fwrapv`.
@@ -64,6 +68,12 @@ impl Options {
             .is_some_and(|flag| matches!(flag, "-fwrapv" | "-fno-strict-overflow"))
     }
 
+    /// `-ffp-contract=off` is how users ask for the same bits at every site.
+    pub(crate) fn wants_same_bits(&self) -> bool {
+        let last = self.semantic_flags.iter().rfind(|flag| flag.starts_with("-ffp-contract="));
+        last.is_some_and(|flag| flag.ends_with("off"))
+    }
+
     /// Whether accesses through different types may be taken to be to different objects.
     pub(crate) fn has_strict_aliasing(&self) -> bool {
         !self.semantic_flags.iter().any(|flag| flag == "-fno-strict-aliasing")
@@ -78,6 +88,8 @@ impl Default for Options {
             form: Form::default(),
             optimise: true,
             dispatch: true,
+            vectorise: true,
+            explains: false,
             host_openmp: false,
             semantic_flags: Vec::new(),
         }

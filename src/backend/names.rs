@@ -95,6 +95,10 @@ impl Names {
         self.records.get(&record)
     }
 
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.taken.contains(name)
+    }
+
     pub fn is_reserved(&self, name: &str) -> bool {
         self.reserved.contains(name)
     }

@@ -120,6 +120,15 @@ codes! {
     /// is right, but slower than at VVL 1.
     LanesNotSpread = "R0301",
 
+    // The CPU's optimiser, under `--info`.
+
+    /// A TLP runs several sites at once, in vectors. The remark says how, and points at what still costs time:
+    /// a strided layout, a gather, or a call that each lane makes.
+    Vectorised = "R0401",
+    /// A TLP runs one chunk at a time, with only those vectors that the C compiler finds. The remark points at
+    /// what stands in the way.
+    NotVectorised = "R0402",
+
     // The driver.
 
     /// The command line cannot be understood.

@@ -181,7 +181,7 @@ pub struct Global {
     pub is_defined: bool,
     pub is_thread_local: bool,
     pub attributes: Attributes,
-    /// Lifted only where it is needed: for the device, for a static local, and for a `const` scalar.
+    /// Lifted only where it is needed: for the device, for a static local, and for a `const` scalar or small table.
     pub initializer: Option<Initializer>,
 }
 

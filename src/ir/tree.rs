@@ -77,7 +77,7 @@ pub struct Step {
 
 macro_rules! spelled_enum {
     ($name:ident { $($(#[$doc:meta])* $variant:ident = $spelling:literal,)+ }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name {
             $($(#[$doc])* $variant,)+
         }

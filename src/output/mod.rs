@@ -64,7 +64,8 @@ pub fn host_file(
         )
     });
     if options.form == Form::Build {
-        return preamble::for_build(source, options, vvl) + &expanded::render(source, &edits, true);
+        let text = expanded::render(source, &edits, true);
+        return preamble::for_build(source, options, vvl, &text) + &text;
     }
     match spliced::render(source, origins, &edits) {
         Some(text) => preamble::for_reading(source, origins, options, vvl, &text) + &text,

@@ -33,10 +33,11 @@ fn undefinitions(source: &Source) -> String {
     names.into_iter().map(|name| format!("#undef {name}\n")).collect()
 }
 
-pub(super) fn for_build(source: &Source, options: &Options, vvl: u32) -> String {
+pub(super) fn for_build(source: &Source, options: &Options, vvl: u32, text: &str) -> String {
+    let header = if text.contains("TDP_FOR_VECTORS") { "vectors" } else { "lowered" };
     let target = if options.target == Target::Cuda { "#define TDP_ON_CUDA\n" } else { "" };
     format!(
-        "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/lowered.h\"\n{}",
+        "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/{header}.h\"\n{}",
         kept_flags(options),
         undefinitions(source)
     )
@@ -77,7 +78,10 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     };
     let mut wanted: Wanted =
         words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
-    let lowered = host_excerpt(api::LOWERED, options, &mut wanted);
+    let mut lowered = Vec::new();
+    for header in [api::VECTORS, api::WALK, api::LOWERED] {
+        lowered.splice(..0, host_excerpt(header, options, &mut wanted));
+    }
     let calls = host_excerpt(api::CALLS, options, &mut wanted);
     // A call that has a macro needs its function only for its address.
     for name in calls.iter().filter_map(|call| lexer::identifiers(call).nth(1)) {

@@ -15,6 +15,9 @@ use crate::source::Span;
 use crate::syntax::ast::Storage;
 use crate::syntax::{self, DeclaredKind, Item};
 
+/// In tokens. The optimiser reads the entries of a `const` table up to this size.
+const LARGEST_TABLE: usize = 4096;
+
 impl<'a> Lifter<'a> {
     pub(super) fn file_symbol(&mut self, name: &'a str) -> Option<Symbol> {
         if !self.file_symbols.contains_key(name) && self.in_progress.insert(name) {
@@ -184,8 +187,10 @@ impl<'a> Lifter<'a> {
             initializer: None,
         };
         let is_constant = global.ty.innermost().qualifiers.constant;
+        let is_small_table = global.ty.innermost().is_arithmetic()
+            && declared.initializer.is_some_and(|span| span.len() <= LARGEST_TABLE);
         let needs_initializer = matches!(global.ty.length(), Some(Length::Missing))
-            || (is_constant && global.ty.is_scalar())
+            || (is_constant && (global.ty.is_scalar() || is_small_table))
             || (self.target == Target::Cuda && (is_constant || global.is_on_target()));
         let id = self.add_global(declared.name, global);
         if let Some(span) = declared.initializer.filter(|_| needs_initializer)

@@ -1,7 +1,10 @@
 //! The functions that run a kernel's chunks: threads, vector widths and the last chunk.
 
+use rustc_hash::FxHashMap;
+
 use super::helpers::Helpers;
-use super::{Backend, Variant, name_of, print_choice};
+use super::vectors::Vectorised;
+use super::{AVX512, Backend, Variant, name_of, print_choice};
 use crate::analysis::{loops, ordering};
 use crate::backend::host::Site;
 use crate::backend::names::Names;
@@ -10,6 +13,7 @@ use crate::ir::{
     Expr, Function, FunctionId, Kernel, Name, Node, NodeMut, Program, StmtKind, Stride, Symbol, Type,
 };
 use crate::source::{Span, encoding};
+use crate::vector::Plan;
 
 /// In rough operations. Below this, waking a team of threads takes longer than the work.
 const LEAST_SHARED_WORK: u64 = 30_000;
@@ -21,6 +25,7 @@ pub struct Runner {
     /// The loop over a thread's chunks, which each variant inlines.
     chunks: Name,
     variants: Vec<(Variant, Name)>,
+    share: Name,
     last_chunk: Name,
     stride: Stride,
     extent_type: Type,
@@ -29,6 +34,7 @@ pub struct Runner {
     flatten: &'static str,
     /// Whether the C compiler may be told to vectorise across chunks.
     is_simd: bool,
+    vectorised: Option<Vectorised>,
     span: Span,
 }
 
@@ -38,6 +44,7 @@ pub fn lower(
     program: &mut Program,
     names: &mut Names,
     helpers: &mut Helpers,
+    plans: &mut FxHashMap<FunctionId, Plan>,
     entry: FunctionId,
 ) -> Vec<Runner> {
     let mut runners = Vec::new();
@@ -45,7 +52,8 @@ pub fn lower(
         NodeMut::rewrite_all(&mut definition.body, &mut |node| {
             let NodeMut::Stmt(statement) = node else { return };
             let StmtKind::Kernel(kernel) = &statement.kind else { return };
-            let runner = Runner::new(backend, program, names, kernel, statement.span);
+            let runner =
+                Runner::new(backend, program, names, kernel, plans.remove(&kernel.chunk), statement.span);
             let declared = program
                 .functions
                 .alloc(Function { definition: None, ..program.functions[kernel.chunk].clone() });
@@ -60,7 +68,14 @@ pub fn lower(
 }
 
 impl Runner {
-    fn new(backend: &Backend, program: &Program, names: &mut Names, kernel: &Kernel, span: Span) -> Self {
+    fn new(
+        backend: &Backend,
+        program: &Program,
+        names: &mut Names,
+        kernel: &Kernel,
+        plan: Option<Plan>,
+        span: Span,
+    ) -> Self {
         let chunk = &program.functions[kernel.chunk];
         let (entry, number) = chunk.name.rsplit_once("_chunk").unwrap_or((&chunk.name, ""));
         let mut name = |suffix: &str| names.fresh(&format!("{entry}_{suffix}{number}"));
@@ -68,6 +83,8 @@ impl Runner {
         let work = body
             .try_fold(1u64, |sum, statement| sum.checked_add(loops::work(program, Node::Stmt(statement))?));
         let two_chunks = 2 * if kernel.stride == Stride::Vvl { program.vvl.into() } else { 1 };
+        let vectorised = plan.map(|plan| Vectorised::new(plan, kernel, name("vectors"), span));
+        let least_shared_extent = vectorised.as_ref().and_then(Vectorised::least_shared_extent);
         Self {
             chunk: kernel.chunk,
             name: name("run"),
@@ -75,6 +92,7 @@ impl Runner {
             variants: backend
                 .variants
                 .iter()
+                .filter(|&&variant| variant != AVX512 || vectorised.is_none())
                 .map(|&variant| {
                     (
                         variant,
@@ -82,11 +100,16 @@ impl Runner {
                     )
                 })
                 .collect(),
+            share: name("share"),
             last_chunk: name("last"),
             stride: kernel.stride,
             extent_type: kernel.extent_type(&program.machine),
             argument_count: kernel.arguments.len(),
-            least_shared_extent: work.map_or(0, |work| LEAST_SHARED_WORK / work).max(two_chunks),
+            least_shared_extent: least_shared_extent
+                .or(work.map(|work| LEAST_SHARED_WORK / work))
+                .unwrap_or(0)
+                .max(two_chunks),
+            vectorised,
             is_simd: backend.input.options.optimise && allows_simd(backend, program, kernel),
             flatten: backend.flatten(kernel.chunk, program),
             span: Span::token(span.start),
@@ -111,8 +134,14 @@ impl Runner {
         text.chunk_loop(&mut printer);
         text.variants(&mut printer);
         printer.lines.blank();
+        text.share(&mut printer);
+        printer.lines.blank();
         text.runner(&mut printer);
         printer.finish()
+    }
+
+    pub fn print_vectors(self, site: Site) -> Option<String> {
+        Some(self.vectorised?.print(site.input, site.program, site.names, &self.variants[0].1))
     }
 }
 
@@ -231,13 +260,41 @@ impl<'a> Text<'a> {
         printer.lines.close("");
     }
 
+    fn share(&self, printer: &mut Printer) {
+        let Self { runner, parameters, arguments, .. } = self;
+        if let Some(vectorised) = &runner.vectorised {
+            printer.lines.line(&format!("{};", vectorised.heading(parameters)));
+        }
+        printer.lines.line("/* A thread's share of the whole chunks, with the widest vectors at hand. */");
+        printer.lines.open(&format!(
+            "static void {}({parameters}__UINT64_TYPE__ tdp_count, int tdp_is_shared)",
+            runner.share
+        ));
+        printer.lines.line("tdp_range tdp_share = {0, 0};");
+        if let Some(vectorised) = &runner.vectorised {
+            // A single chunk may write what all its lanes read.
+            let (enough, sites) =
+                if self.steps_by_vvl() { ("tdp_count > 1", "tdp_count * VVL") } else { ("", "tdp_count") };
+            let call = format!("{}({arguments}{sites}, tdp_is_shared)", vectorised.name);
+            let conditions = [runner.variants[0].0.condition, enough, &call];
+            let conditions: Vec<&str> = conditions.into_iter().filter(|it| !it.is_empty()).collect();
+            printer.lines.line(&format!("if ({}) return;", conditions.join(" && ")));
+        }
+        printer.lines.line("if (tdp_is_shared) tdp_share = tdp_thread_share(tdp_count);");
+        printer.lines.line("else tdp_share.end = tdp_count;");
+        let cases = runner
+            .variants
+            .iter()
+            .map(|(variant, name)| (variant.condition, format!("{name}({arguments}tdp_share);")));
+        print_choice(printer, &cases.collect::<Vec<_>>());
+        printer.lines.close("");
+    }
+
     fn runner(&self, printer: &mut Printer) {
         let Self { runner, parameters, arguments, .. } = self;
         let extent = printer.declaration(&runner.extent_type, "tdp_extent");
         let rest = if self.has_last_chunk { ", and this thread runs the rest" } else { "" };
-        printer
-            .lines
-            .line(&format!("/* Threads share the whole chunks, with the widest vectors at hand{rest}. */"));
+        printer.lines.line(&format!("/* Threads share the whole chunks if those are worth it{rest}. */"));
         printer.lines.open(&format!("static void {}({parameters}{extent})", runner.name));
         printer.lines.line("if (tdp_extent < 1) return;");
         self.extent_check(printer);
@@ -246,18 +303,11 @@ impl<'a> Text<'a> {
             (false, true) => "tdp_extent < VVL ? 0 : tdp_extent - (VVL - 1)",
             (false, false) => "tdp_extent",
         };
-        printer
-            .lines
-            .line(&format!("#pragma omp parallel if (tdp_extent >= {})", runner.least_shared_extent));
-        printer.lines.open("");
-        printer.lines.line(&format!("const tdp_range tdp_share = tdp_thread_share({count});"));
-        let cases: Vec<_> = runner
-            .variants
-            .iter()
-            .map(|(variant, name)| (variant.condition, format!("{name}({arguments}tdp_share);")))
-            .collect();
-        print_choice(printer, &cases);
-        printer.lines.close("");
+        let share = |is_shared| format!("{}({arguments}{count}, {is_shared});", runner.share);
+        printer.lines.line(&format!("if (tdp_extent < {}) {}", runner.least_shared_extent, share(0)));
+        printer.lines.line("else");
+        printer.lines.line("#pragma omp parallel");
+        printer.lines.line(&format!("  {}", share(1)));
         let last = &runner.last_chunk;
         match (self.steps_by_vvl(), self.is_masked) {
             (true, is_masked) => {

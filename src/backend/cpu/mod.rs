@@ -6,6 +6,7 @@
 
 mod helpers;
 mod kernels;
+mod vectors;
 
 use rustc_hash::FxHashMap;
 
@@ -17,6 +18,7 @@ use crate::ir::{
     Expr, ExprKind, FunctionId, Ilp, Intrinsic, Linkage, Node, NodeMut, Piece, Program, Stmt, StmtKind,
     Symbol,
 };
+use crate::output::{Edit, Place};
 use crate::passes;
 use crate::source::Span;
 use helpers::Helpers;
@@ -68,10 +70,23 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
     };
     let backend = Backend { input, effects, variants, has_lane_count: program.vvl > 1 };
     let mut names = Names::beside(input.source, &program);
+    // Plans are made while ILPs are still ILPs, and helpers still have their bodies.
+    let (mut plans, mut remarks) = (FxHashMap::default(), Vec::new());
+    for (.., definition) in program.definitions() {
+        Node::walk_all(&definition.body, &mut |node| {
+            if let Some(StmtKind::Kernel(kernel)) = node.as_statement() {
+                let tlp = Span::token(node.span().start);
+                let (plan, remark) = vectors::plan(&backend, &program, &rewritten, kernel, tlp);
+                plans.extend(plan.map(|plan| (kernel.chunk, plan)));
+                remarks.extend(options.explains.then_some(remark));
+            }
+        });
+    }
     let mut helpers = Helpers::new(&backend, &mut program, &mut names, &rewritten);
     let mut runners = FxHashMap::default();
     for &function in &rewritten {
-        runners.insert(function, kernels::lower(&backend, &mut program, &mut names, &mut helpers, function));
+        let own = kernels::lower(&backend, &mut program, &mut names, &mut helpers, &mut plans, function);
+        runners.insert(function, own);
         helpers.lower(&backend, &mut program, function);
     }
 
@@ -80,10 +95,13 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
         let mut parts = vec![site.hoisted(), helpers.prototypes(site)];
         parts.extend(runners[&site.function].iter().map(|runner| runner.print(&backend, site)));
         edits.extend(helpers.edits(&backend, site, parts));
+        let vectorised =
+            runners.remove(&site.function).into_iter().flatten().filter_map(|it| it.print_vectors(site));
+        edits.extend(vectorised.map(|text| Edit::new(Place::End, text)));
     }
     let target_code: Vec<_> = program.definitions().map(|(_, _, definition)| definition.item).collect();
     host::add_common_edits(input, &target_code, &mut edits);
-    Generated { edits, device: None, remarks: Vec::new() }
+    Generated { edits, device: None, remarks }
 }
 
 impl Backend<'_> {

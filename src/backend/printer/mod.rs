@@ -152,6 +152,14 @@ impl<'a> Printer<'a> {
         self.visible.extend(used);
     }
 
+    /// Keeps locals from hiding any function or static variable that target code reaches.
+    pub fn avoid_symbols(&mut self) {
+        let functions = self.program.functions.iter().map(|(id, _)| Symbol::Function(id));
+        for symbol in functions.chain(self.program.globals.iter().map(|(id, _)| Symbol::Global(id))) {
+            self.visible.push(self.symbol(symbol).clone());
+        }
+    }
+
     fn names_in_type(&self, ty: &Type) -> Vec<Name> {
         let alias =
             ty.alias.as_ref().map(|alias| self.names.redeclared.get(&alias.name).unwrap_or(&alias.name));

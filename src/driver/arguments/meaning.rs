@@ -35,6 +35,29 @@ const SEMANTIC_FLAGS: &[&str] = &[
     "single-precision-constant",
 ];
 
+/// With these, kernels stay as the user wrote them. They watch each operation, or change layouts or arithmetic.
+const PLAIN_CODE_FLAGS: &[&str] = &[
+    "-fno-tree-vectorize",
+    "-fno-vectorize",
+    "-Og",
+    "-fsanitize=*",
+    "--coverage",
+    "-ftest-coverage",
+    "-fcoverage-mapping",
+    "-finstrument-functions",
+    "-ftrapv",
+    "-frounding-math",
+    "-fsignaling-nans",
+    "-fsingle-precision-constant",
+    "-fshort-enums",
+    "-fpack-struct*",
+    "-fsso-struct=*",
+    "-mms-bitfields",
+    "-mfpmath=387",
+    "-fno-builtin",
+    "-ffreestanding",
+];
+
 impl Invocation {
     /// The target that sources are compiled for.
     pub fn target(&self) -> Target {
@@ -58,6 +81,8 @@ impl Invocation {
             },
             optimise: self.optimisation_level() != Some("0"),
             dispatch: !self.has(&["-march=*", "-mcpu=*", "-mno-avx*", "-mno-sse*", "-mgeneral-regs-only"]),
+            vectorise: !self.has(PLAIN_CODE_FLAGS),
+            explains: self.own.info,
             host_openmp: self.asks_for_openmp(),
             semantic_flags: names.filter(is_semantic).cloned().collect(),
         }

@@ -51,6 +51,9 @@ pub struct OwnOptions {
     /// The host compiler, which may be several words [default: gcc, or else cc]
     #[arg(long, env = "TARGETDP_CC", value_name = "COMMAND")]
     pub cc: Option<OsString>,
+    /// Say for each kernel how it was optimised, and what stood in the way
+    #[arg(long, env = "TARGETDP_INFO", value_parser = FalseyValueParser::new())]
+    pub info: bool,
     /// Show each command before it runs
     #[arg(long, env = "TARGETDP_VERBOSE", value_parser = FalseyValueParser::new())]
     pub verbose: bool,

@@ -1,0 +1,67 @@
+//! The functions of `<math.h>` on vectors.
+
+use super::values::Operands;
+use crate::ir::{FunctionId, library};
+use crate::source::Source;
+use crate::vector::{Scalar, Value};
+
+/// What glibc's libmvec has had since 2.22, and then what it has had since 2.35. `-lm` brings it in.
+const VECTOR_LIBRARY: [&str; 25] = [
+    "cos", "exp", "log", "pow", "sin", "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt",
+    "cosh", "erf", "erfc", "exp2", "expm1", "hypot", "log10", "log1p", "log2", "sinh", "tan", "tanh",
+];
+
+pub fn vector_library(source: &Source) -> &'static [&'static str] {
+    let number = |name| source.macros.at(name, source.tokens.len())?.rest?.trim().parse::<u32>().ok();
+    match (number("__GLIBC__"), number("__GLIBC_MINOR__"), number("__UCLIBC__")) {
+        (Some(2), Some(35..), None) => &VECTOR_LIBRARY,
+        (Some(2), Some(22..), None) => &VECTOR_LIBRARY[..5],
+        _ => &[],
+    }
+}
+
+impl Operands<'_, '_> {
+    pub fn maths_in_lane(&mut self, function: FunctionId, operands: &[Value], lane: &str) -> String {
+        let operands: Vec<String> = operands.iter().map(|&operand| self.in_lane(operand, lane)).collect();
+        // The parentheses keep <tgmath.h> out.
+        let name = &self.writer.program.functions[function].name;
+        let name = if name.starts_with("__builtin") { name.to_string() } else { format!("({name})") };
+        format!("{name}({})", operands.join(", "))
+    }
+
+    pub fn maths(&mut self, function: FunctionId, operands: &[Value], ty: Scalar) -> String {
+        let (lanes, name) = (self.writer.lanes, &self.writer.program.functions[function].name);
+        let name = library::without_builtin_prefix(name);
+        let (stem, packed) =
+            if ty.bytes() == 4 { (name.strip_suffix('f').unwrap_or(""), "ps") } else { (name, "pd") };
+        let (own, bits) = (lanes.vector(ty), lanes.as_signed(ty));
+        let sign = format!("({bits}){}", lanes.splat(ty, if ty.bytes() == 4 { "-0.0f" } else { "-0.0" }));
+        let rounding = ["nearbyint", "floor", "ceil", "trunc"].iter().position(|&known| known == stem);
+        let is_known = ["sqrt", "fabs", "copysign", "fmin", "fmax"].contains(&stem);
+        if !is_known && rounding.is_none() && !self.writer.vector_library.contains(&stem) {
+            return lanes.list(ty, |lane| self.maths_in_lane(function, operands, &lane.to_string()));
+        }
+        let vectors: Vec<String> = operands.iter().map(|&operand| self.vector(operand)).collect();
+        match (stem, &vectors[..]) {
+            ("sqrt", [a]) => format!("TDP_APPLY({own}, \"vsqrt{packed}\", \"x\", {a})"),
+            ("fabs", [a]) => format!("({own})(({bits}){a} & ~{sign})"),
+            ("copysign", [a, b]) => format!("({own})((({bits}){a} & ~{sign}) | (({bits}){b} & {sign}))"),
+            ("fmin", [a, b]) => lanes.select(ty, &format!("({a} < {b}) | ({b} != {b})"), a, b),
+            ("fmax", [a, b]) => lanes.select(ty, &format!("({a} > {b}) | ({b} != {b})"), a, b),
+            // Each mode is quiet about inexact results, and the first follows the current direction.
+            (_, [a]) if let Some(mode) = rounding => {
+                format!("TDP_ROUND({own}, \"vround{packed}\", {}, {a})", [12, 9, 10, 11][mode])
+            }
+            _ => {
+                let isa = if lanes.0 * ty.bytes() == 32 { 'd' } else { 'b' };
+                let symbol = format!("_ZGV{isa}N{}{}_{name}", lanes.0, "v".repeat(vectors.len()));
+                let (ours, parameters) =
+                    (format!("tdp_{name}_x{}", lanes.0), vec![&*own; vectors.len()].join(", "));
+                self.writer.externals.push(format!(
+                    "TDP_VECTOR_ISA {own} {ours}({parameters}) __asm__(\"{symbol}\") __attribute__((__const__));"
+                ));
+                format!("{ours}({})", vectors.join(", "))
+            }
+        }
+    }
+}

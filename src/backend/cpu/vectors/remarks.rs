@@ -1,0 +1,62 @@
+//! Says what the vectoriser did with a kernel, or why it did nothing.
+
+use crate::diagnostics::{Code, Diagnostic};
+use crate::source::Span;
+use crate::vector::{Action, Obstacle, Plan, Setup, Step};
+
+pub fn refusal(tlp: Span, obstacle: &Obstacle) -> Diagnostic<Span> {
+    let remark = Diagnostic::new(
+        Code::NotVectorised,
+        format!("this TLP is not vectorised, because of {}", obstacle.what),
+    );
+    if obstacle.span == tlp {
+        remark.at(tlp)
+    } else {
+        remark.at(tlp).label(obstacle.span, "this stands in the way")
+    }
+}
+
+pub fn description(tlp: Span, plan: &Plan) -> Diagnostic<Span> {
+    let mut done = vec![format!("this TLP runs {} sites at a time", plan.lanes)];
+    let count = |is_wanted: bool| {
+        plan.setup
+            .iter()
+            .filter(|it| matches!(it, Setup::Narrow(bound) if bound.is_guard == is_wanted))
+            .count()
+    };
+    done.extend(plan.any_site.as_ref().map(|_| "each lane of a chunk is a site".to_owned()));
+    done.extend(plan.setup.iter().find_map(|check| match check {
+        Setup::Nest { rows, .. } => {
+            Some(format!("its divisions became a {}-D loop nest", 2 + u8::from(rows.is_some())))
+        }
+        _ => None,
+    }));
+    done.extend((count(true) > 0).then(|| "its tests of coordinates became loop bounds".to_owned()));
+    done.extend((count(false) > 0).then(|| "the ends of each row run apart".to_owned()));
+    done.extend(
+        (plan.stages.len() > 1).then(|| format!("its streams are split into {} stages", plan.stages.len())),
+    );
+    let gathers = |step: &Step| matches!(step.action, Action::Accumulate(..));
+    if plan.stages.iter().any(|stage| Step::any(&stage.steps, gathers)) {
+        done.push("each thread gathers its atomic operations".into());
+    }
+
+    let mut remark = Diagnostic::new(Code::Vectorised, done.join("; ")).at(tlp);
+    let traffic = &plan.cost.traffic;
+    for (tally, what) in [
+        (traffic.strided, "strided accesses; an SoA layout would be faster"),
+        (traffic.scattered, "gathers and scatters"),
+        (traffic.calls, "calls that each lane makes in turn"),
+    ] {
+        if let Some((span, count)) = tally {
+            remark = remark.label(span, format!("the first of {count} {what}"));
+        }
+    }
+    for obstacle in &plan.avoided {
+        remark = remark.label(
+            obstacle.span,
+            format!("a launch that comes here runs plain code, because of {}", obstacle.what),
+        );
+    }
+    remark
+}

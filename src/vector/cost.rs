@@ -1,0 +1,89 @@
+//! Rough costs, to decide whether vectors pay, how often to copy the code, and when threads pay.
+
+use rustc_hash::FxHashSet;
+
+use super::{Action, Graph, Level, Live, Op, Step};
+use crate::ir::BinaryOp;
+use crate::source::Span;
+
+const CALL: u64 = 30;
+const DIVISION: u64 = 10;
+
+/// All are in instructions, with each loop's body counted once.
+pub struct Cost {
+    /// Of one vector.
+    pub vector: u64,
+    /// Of as many sites, one after another.
+    pub scalar: u64,
+    /// Whether it has loops or calls, which may take any time.
+    pub is_bounded: bool,
+    pub traffic: Traffic,
+}
+
+#[derive(Default)]
+pub struct Traffic {
+    /// What a site moves to and from memory that no neighbour has moved.
+    pub bytes: u64,
+    /// The first of the accesses whose lanes are a stride apart, and their number.
+    pub strided: Option<(Span, usize)>,
+    /// Likewise, of those whose lanes may be anywhere.
+    pub scattered: Option<(Span, usize)>,
+    /// Likewise, of the calls that each lane makes.
+    pub calls: Option<(Span, usize)>,
+}
+
+impl Cost {
+    pub fn of(graph: &Graph, steps: &[Step], lanes: u8) -> Self {
+        let lanes = u64::from(lanes);
+        let mut cost = Self { vector: 0, scalar: 0, is_bounded: true, traffic: Traffic::default() };
+        let mut add = |vector: u64, site: u64| {
+            (cost.vector, cost.scalar) = (cost.vector + vector, cost.scalar + site * lanes)
+        };
+        for &value in Live::of(graph, steps).values.iter().filter(|&&value| graph.varies(value)) {
+            match &graph[value].op {
+                Op::Defined(_) | Op::Lane => {}
+                Op::Sum { polynomial, .. } => {
+                    add(polynomial.terms().len() as u64, polynomial.terms().len() as u64)
+                }
+                Op::Maths(..) => add(CALL, CALL),
+                Op::Binary(BinaryOp::Divide, ..) => add(DIVISION, DIVISION),
+                _ => add(1, 1),
+            }
+        }
+        let (mut traffic, mut seen, mut is_bounded) = (Traffic::default(), FxHashSet::default(), true);
+        Step::walk(steps, &mut |step| {
+            let count =
+                |tally: &mut Option<(Span, usize)>, more| tally.get_or_insert((step.span, 0)).1 += more;
+            is_bounded &= !matches!(step.action, Action::Call(_) | Action::Loop(_));
+            match step.access() {
+                Some(access) if access.is_contiguous(graph) || graph.level(&access.address) < Level::Lane => {
+                    add(1, 1)
+                }
+                Some(access) => {
+                    let is_strided = graph.stride(&access.address).is_some();
+                    count(
+                        if is_strided { &mut traffic.strided } else { &mut traffic.scattered },
+                        access.values.len(),
+                    );
+                    add(lanes * if is_strided { 3 } else { 4 } / 2, access.values.len() as u64);
+                }
+                None if matches!(step.action, Action::Call(_)) => {
+                    count(&mut traffic.calls, 1);
+                    add(lanes * (CALL + 4), CALL);
+                }
+                None => {}
+            }
+            if let Some(access) =
+                step.access().filter(|it| graph.level(&it.address) == Level::Lane && !it.is_scratch(graph))
+            {
+                // A stencil's neighbours count once, as far as their addresses show it.
+                let key = (
+                    step.has_effect(),
+                    if access.is_contiguous(graph) { access.stream() } else { access.address.clone() },
+                );
+                traffic.bytes += if seen.insert(key) { access.bytes(graph) as u64 } else { 0 };
+            }
+        });
+        Self { traffic, is_bounded, ..cost }
+    }
+}

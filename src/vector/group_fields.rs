@@ -1,0 +1,66 @@
+//! Joins accesses to neighbouring fields of an AoS layout. Each lane then moves 16 bytes at once, and a
+//! transposition makes vectors of them.
+
+use indexmap::IndexMap;
+
+use super::sites::Sites;
+use super::steps::for_each_list;
+use super::{Access, Action, Graph, Level, Mask, Step};
+
+const GROUP_BYTES: i64 = 16;
+
+pub fn group_fields(graph: &mut Graph, sites: &mut Sites, steps: &mut Vec<Step>) {
+    for_each_list(steps, &mut |steps| {
+        let mut fields: IndexMap<_, Vec<(i64, usize)>> = IndexMap::new();
+        for (position, step) in steps.iter().enumerate() {
+            let is_scattered =
+                |it: &&Access| graph.level(&it.address) == Level::Lane && !it.is_contiguous(graph);
+            if let Some(access) = step.access().filter(is_scattered).filter(|it| it.bytes(graph) >= 4) {
+                let key = (access.stream(), access.ty(graph), step.mask, step.has_effect());
+                fields.entry(key).or_default().push((access.address.constant_term(), position));
+            }
+        }
+        for ((_, ty, ..), mut fields) in fields {
+            fields.sort_unstable();
+            let (bytes, mut rest) = (i64::from(ty.bytes()), &fields[..]);
+            while let Some(group) = rest.get(..(GROUP_BYTES / bytes) as usize) {
+                let is_dense = group.windows(2).all(|pair| pair[1].0.wrapping_sub(pair[0].0) == bytes);
+                let positions: Vec<usize> = group.iter().map(|field| field.1).collect();
+                rest =
+                    &rest[if is_dense && join(graph, sites, steps, &positions) { group.len() } else { 1 }..];
+            }
+        }
+        steps.retain(|step| step.mask != Mask::NONE);
+    });
+}
+
+/// Loads move up to the first, and stores down to the last. The others are left with no lanes.
+fn join(graph: &mut Graph, sites: &mut Sites, steps: &mut [Step], positions: &[usize]) -> bool {
+    let is_store = steps[positions[0]].has_effect();
+    let place = positions.iter().copied().reduce(if is_store { usize::max } else { usize::min }).unwrap_or(0);
+    let mut values = Vec::new();
+    for &position in positions {
+        let between = (position.min(place)..position.max(place)).filter(|other| !positions.contains(other));
+        let mut passed = Vec::new();
+        for step in between.map(|other| &steps[other]).filter(|step| step.mask != Mask::NONE) {
+            match (&step.action, step.access()) {
+                (Action::Compute(_), _) => {}
+                (Action::Load(_), _) if !is_store => {}
+                (_, Some(access)) => passed.push(access),
+                (_, None) => return false,
+            }
+        }
+        match steps[position].access() {
+            Some(access) if sites.keeps_apart(graph, access, &passed) => values.push(access.values[0]),
+            _ => return false,
+        }
+    }
+    let Some(first) = steps[positions[0]].access() else { return false };
+    let access = Access { address: first.address.clone(), values };
+    steps[place].action = if is_store { Action::Store(access) } else { Action::Load(access) };
+    positions
+        .iter()
+        .filter(|&&position| position != place)
+        .for_each(|&position| steps[position].mask = Mask::NONE);
+    true
+}

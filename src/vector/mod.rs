@@ -1,0 +1,191 @@
+//! Vectorises a kernel across its sites.
+//!
+//! A trace turns the chunk function into [`Step`]s over a [`Graph`] of values. Each trace shows more
+//! about the sites, which simplifies the next: first their loop nest, and then its bounds. Passes then
+//! arrange the steps for the memory system. Nothing here knows of C's text or of an instruction set.
+
+mod check_sharing;
+mod cost;
+mod find_bounds;
+mod gather_atomics;
+mod graph;
+mod group_fields;
+mod masks;
+mod polynomial;
+mod recover_nest;
+mod sites;
+mod split_streams;
+mod steps;
+mod trace;
+
+pub use cost::Cost;
+pub use graph::{Axis, Graph, Level, Op, Scalar, Value};
+pub use masks::{Mask, Masks};
+pub use polynomial::Polynomial;
+pub use sites::{Bound, Setup};
+pub use steps::{Access, Action, Call, Callee, Carried, Live, Loop, Step};
+
+use crate::ir::{BinaryOp, Expr, ExprKind, FunctionId, Kernel, Program, Stride, Symbol, constant};
+use crate::source::Span;
+use trace::Tracer;
+
+/// In bytes.
+const VECTOR: u8 = 32;
+
+/// The program, and what the IR does not say about it.
+pub struct Source<'a> {
+    pub program: &'a Program,
+    pub wraps_signed_integers: bool,
+    /// Whether the linker may put another definition in a symbol's place.
+    pub is_weak: &'a dyn Fn(Symbol) -> bool,
+    /// Whether code at the end of the file can name a symbol.
+    pub can_name: &'a dyn Fn(Symbol) -> bool,
+}
+
+/// The function whose calls become the lanes of a vector.
+struct Subject {
+    function: FunctionId,
+    /// The position of the parameter that is the site.
+    index: usize,
+    spreads_lanes: bool,
+}
+
+/// What keeps a kernel, or a path through it, from running in vectors.
+#[derive(Clone)]
+pub struct Obstacle {
+    /// A noun phrase.
+    pub what: String,
+    pub span: Span,
+}
+
+pub struct Plan {
+    pub graph: Graph,
+    pub lanes: u8,
+    pub setup: Vec<Setup>,
+    /// What the setup requires.
+    pub assumed: Mask,
+    /// Each runs over a tile of sites before the next does.
+    pub stages: Vec<Stage>,
+    /// Where lanes are spread, no plain code runs a single site. These steps run any, by its flat index.
+    pub any_site: Option<Vec<Step>>,
+    /// The bytes that each lane has of each piece of scratch memory.
+    pub scratch: Vec<u64>,
+    /// The paths that a launch leaves to plain code.
+    pub avoided: Vec<Obstacle>,
+    pub cost: Cost,
+}
+
+pub struct Stage {
+    pub steps: Vec<Step>,
+    /// A condition on the launch under which no site reads what it writes.
+    pub is_repeatable: Mask,
+}
+
+pub fn vectorise(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
+    let spreads_lanes = kernel.stride == Stride::Vvl && source.program.vvl > 1;
+    let subject = Subject { function: kernel.chunk, index: kernel.arguments.len(), spreads_lanes };
+    let mut tracer = Tracer::new(source, &subject);
+    if let Some(extent) = extent_of(&mut tracer.graph, kernel, &kernel.extent) {
+        let actual = tracer.graph.add(Op::Extent, Scalar::LONG);
+        tracer.sites.require_order(&mut tracer.graph, BinaryOp::LessOrEqual, actual.into(), extent.clone());
+        tracer.sites.extent = Some(extent);
+    }
+
+    let flat = tracer.trace()?;
+    let mut steps = flat.clone();
+    if recover_nest::recover_nest(&mut tracer.graph, &mut tracer.sites, &flat) {
+        steps = tracer.trace()?;
+    }
+    let checks = tracer.sites.setup.len();
+    find_bounds::find_bounds(&mut tracer.graph, &mut tracer.sites, &steps);
+    tracer.sites.may_narrow = true;
+    if tracer.sites.setup.len() > checks || tracer.sites.may_gain_by_narrowing {
+        steps = tracer.trace()?;
+    }
+
+    let Tracer { mut graph, mut sites, scratch, avoided, .. } = tracer;
+    let mut any_site = spreads_lanes.then_some(flat);
+    let all: Vec<Step> = steps.iter().chain(any_site.iter().flatten()).cloned().collect();
+    check_sharing::check_sharing(&mut graph, &steps)?;
+    check_names(source, &graph, &sites.setup, &all, source.program.functions[kernel.chunk].span)?;
+    let shortest_row = sites.nest.as_ref().and_then(|nest| nest.row.as_constant()).unwrap_or(i64::MAX);
+    let has_wide_values =
+        Live::of(&graph, &all).values.iter().any(|&it| graph.varies(it) && graph[it].ty.bytes() == 8);
+    let lanes = if has_wide_values || shortest_row < i64::from(VECTOR / 4) { VECTOR / 8 } else { VECTOR / 4 };
+
+    // Fields are grouped before stages are cut, since a group must stay in one.
+    for steps in any_site.iter_mut().chain([&mut steps]) {
+        gather_atomics::gather_atomics(&graph, steps);
+    }
+    group_fields::group_fields(&mut graph, &mut sites, &mut steps);
+    let cost = Cost::of(&graph, &steps, lanes);
+    let stages = split_streams::split_streams(&mut graph, steps);
+    Ok(Plan {
+        graph,
+        lanes,
+        setup: sites.setup,
+        assumed: sites.assumed,
+        stages,
+        any_site,
+        scratch,
+        avoided,
+        cost,
+    })
+}
+
+/// The TLP's extent in terms of the chunk's own arguments. It is only a guess, which the launch checks.
+fn extent_of(graph: &mut Graph, kernel: &Kernel, extent: &Expr) -> Option<Polynomial> {
+    let is_same = |argument: &Expr| match (&argument.kind, &extent.kind) {
+        (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
+        (ExprKind::Global(a), ExprKind::Global(b)) => a == b,
+        _ => false,
+    };
+    if let Some(position) = kernel.arguments.iter().position(is_same) {
+        let integer = extent.ty.integer().filter(|integer| integer.bytes <= 8)?;
+        let ty =
+            if integer.is_signed { Scalar::Signed(integer.bytes) } else { Scalar::Unsigned(integer.bytes) };
+        return Some(graph.add(Op::Argument(position), ty).into());
+    }
+    match &extent.kind {
+        _ if let Some(number) = constant::integer_value(extent) => Some(i64::try_from(number).ok()?.into()),
+        ExprKind::Convert(_, operand) => extent_of(graph, kernel, operand),
+        ExprKind::Binary(BinaryOp::Multiply, a, b) => {
+            extent_of(graph, kernel, a)?.times(&extent_of(graph, kernel, b)?)
+        }
+        _ => None,
+    }
+}
+
+fn check_names(
+    source: &Source,
+    graph: &Graph,
+    setup: &[Setup],
+    steps: &[Step],
+    span: Span,
+) -> Result<(), Obstacle> {
+    let mut live = Live::of(graph, steps);
+    setup.iter().for_each(|check| live.add(check.values(graph)));
+    let mut symbols = Vec::new();
+    for &value in &live.values {
+        match graph[value].op {
+            Op::Address(symbol) => symbols.push(symbol),
+            Op::Maths(function, _) => symbols.push(Symbol::Function(function)),
+            _ => {}
+        }
+    }
+    Step::walk(steps, &mut |step| {
+        if let Action::Call(call) = &step.action
+            && let Callee::Function(function) = call.callee
+        {
+            symbols.push(Symbol::Function(function));
+        }
+    });
+    let hidden =
+        symbols.into_iter().filter(|&symbol| !(source.can_name)(symbol)).map(|symbol| match symbol {
+            Symbol::Function(id) => &source.program.functions[id].name,
+            Symbol::Global(id) => &source.program.globals[id].name,
+        });
+    hidden.min().map_or(Ok(()), |name| {
+        Err(Obstacle { what: format!("`{name}`, which only one function declares"), span })
+    })
+}

@@ -1,0 +1,197 @@
+//! Runs a chunk function on symbols, for a whole vector of sites at once.
+//!
+//! Calls are followed and constant loops are unrolled. Private variables become values, and branches
+//! become masks. What is left is a list of steps on target memory.
+
+mod arithmetic;
+mod calls;
+mod expressions;
+mod lanes;
+mod library;
+mod loops;
+mod memory;
+mod shapes;
+mod state;
+mod statements;
+
+use rustc_hash::FxHashMap;
+
+use self::lanes::Spread;
+use self::memory::{SharedMemory, Storage};
+use self::shapes::Shapes;
+use self::state::{State, Target};
+use super::sites::Sites;
+use super::{
+    Action, Graph, Level, Mask, Obstacle, Op, Polynomial, Scalar, Source, Step, Subject, Value, steps,
+};
+use crate::ir::{Definition, FunctionId, Program, VariableId};
+use crate::source::Span;
+
+/// In nodes of the IR that are visited. It bounds the time spent on code that unrolls badly.
+const MOST_WORK: usize = 2_000_000;
+
+enum Stop {
+    Obstacle(Obstacle),
+    /// A variable needs more than it was given. The trace starts over.
+    Again,
+}
+
+type Traced<T> = Result<T, Stop>;
+
+fn obstacle<T>(what: impl Into<String>, span: Span) -> Traced<T> {
+    Err(Stop::Obstacle(Obstacle { what: what.into(), span }))
+}
+
+struct Frame {
+    function: FunctionId,
+    variables: Vec<VariableId>,
+}
+
+pub struct Tracer<'a> {
+    source: &'a Source<'a>,
+    program: &'a Program,
+    subject: &'a Subject,
+    pub graph: Graph,
+    pub sites: Sites,
+    /// The bytes that each lane has of each piece of scratch memory.
+    pub scratch: Vec<u64>,
+    /// The paths that a launch leaves to plain code.
+    pub avoided: Vec<Obstacle>,
+    shapes: Shapes,
+    storage: FxHashMap<VariableId, Storage>,
+    shared: SharedMemory,
+    work: usize,
+    /// Stands for a value that only one lane of a chunk knows.
+    poison: Value,
+
+    state: State,
+    steps: Vec<Step>,
+    /// The lanes that have jumped, and wait at their targets.
+    parked: Vec<(Target, State)>,
+    frames: Vec<Frame>,
+    /// The targets of `break`, and for a loop of `continue`, innermost last.
+    enclosing: Vec<(Target, Option<Target>)>,
+    /// The first step of each loop around this point that is not unrolled.
+    loop_starts: Vec<usize>,
+    spread: Option<Spread>,
+    span: Span,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(source: &'a Source<'a>, subject: &'a Subject) -> Self {
+        let mut graph = Graph::default();
+        Self {
+            source,
+            program: source.program,
+            subject,
+            poison: graph.define(Scalar::INT, Level::Lane),
+            graph,
+            sites: Sites::new(),
+            scratch: Vec::new(),
+            avoided: Vec::new(),
+            shapes: Shapes::default(),
+            storage: FxHashMap::default(),
+            shared: SharedMemory::default(),
+            work: 0,
+            state: State::new(),
+            steps: Vec::new(),
+            parked: Vec::new(),
+            frames: Vec::new(),
+            enclosing: Vec::new(),
+            loop_starts: Vec::new(),
+            spread: None,
+            span: Span::default(),
+        }
+    }
+
+    /// The steps, under all that is known of the sites by now.
+    pub fn trace(&mut self) -> Result<Vec<Step>, Obstacle> {
+        loop {
+            match self.trace_once() {
+                Ok(steps) => return Ok(steps),
+                Err(Stop::Obstacle(obstacle)) => return Err(obstacle),
+                Err(Stop::Again) => {}
+            }
+        }
+    }
+
+    fn trace_once(&mut self) -> Traced<Vec<Step>> {
+        let function = &self.program.functions[self.subject.function];
+        let Some(definition) = &function.definition else { return obstacle("a missing body", function.span) };
+        (self.state, self.spread, self.span) = (State::new(), None, function.span);
+        (self.steps, self.parked, self.frames, self.enclosing, self.loop_starts) = Default::default();
+        self.shared.restart();
+        self.sites.splits.clear();
+        self.run(definition)?;
+        if self.graph.masks.is_exhausted() || self.sites.assumed == Mask::NONE {
+            let first = self.avoided.first().filter(|_| self.sites.assumed == Mask::NONE).cloned();
+            return first
+                .map_or(obstacle("too many conditions", function.span), |it| Err(Stop::Obstacle(it)));
+        }
+        let mut steps = std::mem::take(&mut self.steps);
+        steps::prune(&mut self.graph, &mut steps, self.sites.assumed);
+        self.check_escapes(&steps)?;
+        Ok(steps)
+    }
+
+    fn run(&mut self, definition: &'a Definition) -> Traced<()> {
+        let mut arguments = Vec::new();
+        for (position, &parameter) in definition.parameters.iter().enumerate() {
+            let ty = &self.program.variables[parameter].ty;
+            arguments.push(match self.scalar(ty) {
+                Ok(scalar) if position == self.subject.index => vec![self.first_site(scalar)?],
+                Ok(scalar) => vec![self.graph.add(Op::Argument(position), scalar)],
+                Err(_) => {
+                    let address = self.graph.add(Op::ArgumentAddress(position), Scalar::Pointer);
+                    self.load(&address.into(), ty)?
+                }
+            });
+        }
+        self.inline(self.subject.function, definition, arguments).map(drop)
+    }
+
+    fn push(&mut self, action: Action) {
+        self.steps.push(Step { mask: self.state.mask, action, span: self.span });
+    }
+
+    fn obstacle<T>(&self, what: impl Into<String>) -> Traced<T> {
+        obstacle(what, self.span)
+    }
+
+    fn count_work(&mut self) -> Traced<()> {
+        self.work += 1;
+        if self.work > MOST_WORK { self.obstacle("too much code") } else { Ok(()) }
+    }
+
+    /// What the launch's own values must satisfy for any lane to be here.
+    fn launch_condition(&mut self, mask: Mask) -> Mask {
+        let condition = self.graph.masks.project(mask, Level::Launch);
+        self.graph.masks.within(condition, self.sites.assumed)
+    }
+
+    /// An obstacle on a path that a whole launch takes or avoids is left to plain code.
+    fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Traced<()>) -> Traced<()> {
+        let (mask, depths) =
+            (self.state.mask, (self.frames.len(), self.enclosing.len(), self.loop_starts.len()));
+        let is_inside = self.is_inside_lanes();
+        let Err(stop) = action(self) else { return Ok(()) };
+        let Stop::Obstacle(obstacle) = stop else { return Err(stop) };
+        let condition = self.launch_condition(mask);
+        if condition == Mask::ALL || self.work > MOST_WORK {
+            return Err(Stop::Obstacle(obstacle));
+        }
+        let avoids = self.graph.masks.not(condition);
+        self.sites.require(&mut self.graph, avoids);
+        self.avoided.push(obstacle);
+        self.frames.truncate(depths.0);
+        self.enclosing.truncate(depths.1);
+        self.loop_starts.truncate(depths.2);
+        self.spread.iter_mut().for_each(|spread| spread.is_inside = is_inside);
+        self.state.mask = Mask::NONE;
+        Ok(())
+    }
+
+    fn pointer(&mut self, address: Polynomial) -> Value {
+        self.graph.sum(address, Scalar::Pointer, false)
+    }
+}
