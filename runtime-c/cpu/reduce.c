@@ -6,7 +6,7 @@
 #include "common/device.h"
 #include "threads.h"
 
-enum { BLOCK = 4096, LANES = 8, BLOCKS_ON_STACK = 64 };
+enum { BLOCK = 1024, LANES = 8, BLOCKS_ON_STACK = 64 };
 
 #define SUM(a, b) ((a) + (b))
 #define MIN(a, b) ((b) < (a) ? (b) : (a))
@@ -96,7 +96,7 @@ tdp_total tdp_device_reduce(const tdp_call *call, tdp_reduction reduction, tdp_e
   tdp_total few[BLOCKS_ON_STACK];
   tdp_total *totals = blocks <= BLOCKS_ON_STACK ? few : tdp_resize(call, NULL, blocks * sizeof *totals);
   const block_job job = {elements[element].folds[reduction], target, count, size, totals};
-  tdp_share_out(fold_blocks, &job, blocks, BLOCK * size);
+  tdp_share_out_after_kernel(fold_blocks, &job, blocks, BLOCK * size);
   const tdp_total total = combine(reduction, totals, blocks);
   if (totals != few) free(totals);
   return total;

@@ -1,12 +1,14 @@
 #include "threads.h"
 
 #include <omp.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "targetdp/lowered.h"
 
-/* One thread moves this much in about the time that it takes to wake a sleeping team. */
-enum { TEAM_BYTES = 512 * 1024 };
+/* One thread moves this much in about the time that it takes to wake a sleeping team, or to start
+ * one that is still spinning. */
+enum { TEAM_BYTES = 512 * 1024, WAKEFUL_TEAM_BYTES = 32 * 1024 };
 
 tdp_range tdp_thread_share(uint64_t count) {
   const uint64_t threads = (uint64_t)omp_get_num_threads(), thread = (uint64_t)omp_get_thread_num();
@@ -15,8 +17,8 @@ tdp_range tdp_thread_share(uint64_t count) {
   return (tdp_range){first, first + each + (thread < spare)};
 }
 
-void tdp_share_out(tdp_task *task, const void *job, size_t count, size_t bytes_per_item) {
-  if (count * bytes_per_item < TEAM_BYTES) {
+static void share_out(tdp_task *task, const void *job, size_t count, bool is_worth_a_team) {
+  if (!is_worth_a_team) {
     task(job, 0, count);
     return;
   }
@@ -25,4 +27,12 @@ void tdp_share_out(tdp_task *task, const void *job, size_t count, size_t bytes_p
     const tdp_range share = tdp_thread_share(count);
     task(job, share.first, share.end);
   }
+}
+
+void tdp_share_out(tdp_task *task, const void *job, size_t count, size_t bytes_per_item) {
+  share_out(task, job, count, count * bytes_per_item >= TEAM_BYTES);
+}
+
+void tdp_share_out_after_kernel(tdp_task *task, const void *job, size_t count, size_t bytes_per_item) {
+  share_out(task, job, count, count * bytes_per_item >= WAKEFUL_TEAM_BYTES);
 }

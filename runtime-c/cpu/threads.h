@@ -10,4 +10,7 @@ typedef void tdp_task(const void *job, size_t first, size_t end);
  * page is first touched by the thread that will use it. A job of few bytes starts no team. */
 void tdp_share_out(tdp_task *task, const void *job, size_t count, size_t bytes_per_item);
 
+/* For data that a kernel has just written. The team is awake, and has the data in its own caches. */
+void tdp_share_out_after_kernel(tdp_task *task, const void *job, size_t count, size_t bytes_per_item);
+
 #endif

@@ -11,6 +11,9 @@ enum { X, Y, Z };
 /* A tile's stages and edges follow each other, so it should stay in cache. */
 enum { TILE_SITES = 4096 };
 
+/* When the data fit in cache, a long row's tiles are smaller, so that going backwards finds some in the first level. */
+enum { SMALL_TILE_BYTES = 16384, SHORTEST_TILE = 256 };
+
 /* Threads share a long row in pieces of this many sites: whole vectors, and whole cache lines. */
 enum { SEGMENT_SITES = 16 };
 
@@ -87,48 +90,86 @@ static tdp_range share_of(const tdp_walk *walk, long count) {
   return walk->is_shared ? tdp_thread_share(count) : (tdp_range){0, count};
 }
 
-void tdp_share_tiles(tdp_walk *walk, int is_shared, int has_tail, long bytes_per_site) {
-  if (!has_tail) walk->end[Z] -= size_of(walk, Z) & (walk->lanes - 1);
+static long round_up(long count, long power_of_two) {
+  return (count + power_of_two - 1) & -power_of_two;
+}
+
+/* Leaves whole vectors in the middle of a row. */
+static void trim_ends(tdp_walk *walk, int ends) {
+  if (ends == TDP_VECTOR_ENDS)
+    walk->first[Z] = walk->guard_first + round_up(walk->first[Z] - walk->guard_first, walk->lanes);
+  else if (size_of(walk, Z) > TILE_SITES)
+    walk->first[Z] = round_up(walk->first[Z], SEGMENT_SITES);
+  walk->end[Z] -= size_of(walk, Z) & (walk->lanes - 1);
+}
+
+/* A launch starts where the thread's last one ended, since that is what its caches still hold. */
+static bool turn_round(bool may_turn) {
+  static __thread bool was_backward __attribute__((tls_model("initial-exec")));
+  return was_backward = may_turn && !was_backward;
+}
+
+void tdp_share_tiles(tdp_walk *walk, int is_shared, int ends, long bytes_per_site, int may_turn) {
+  if (ends != TDP_OVERLAPPED_ENDS) trim_ends(walk, ends);
+  walk->has_edges = ends != TDP_VECTOR_ENDS && size_of(walk, Z) < walk->guard_end - walk->guard_first;
   const long threads = is_shared ? omp_get_num_threads() : 1;
   const long rows = size_of(walk, X) * size_of(walk, Y), width = size_of(walk, Z);
-  const bool cuts_rows = width > TILE_SITES || (threads > 1 && rows < ROWS_PER_THREAD * threads);
-  walk->segments = cuts_rows && width >= SEGMENT_SITES ? width / SEGMENT_SITES : 1;
   walk->is_shared = is_shared;
-  walk->is_large = rows * width * bytes_per_site > tdp_cache_bytes;
+  walk->is_large = rows * width * bytes_per_site / 2 > tdp_cache_bytes;
+  walk->is_backward = turn_round(may_turn && !walk->is_large);
+  walk->tile_sites = TILE_SITES;
+  while (!walk->is_large && walk->tile_sites > SHORTEST_TILE && walk->tile_sites * bytes_per_site > SMALL_TILE_BYTES)
+    walk->tile_sites /= 2;
+  const bool cuts_rows = width > walk->tile_sites || (threads > 1 && rows < ROWS_PER_THREAD * threads);
+  walk->segments = cuts_rows && width >= SEGMENT_SITES ? width / SEGMENT_SITES : 1;
+  walk->tile_rows = rows == 1 || width == 0 ? rows : TILE_SITES / (unsigned)least_of(width, TILE_SITES);
   const tdp_range share = share_of(walk, rows * walk->segments);
   walk->next = share.first;
   walk->last = share.end;
   walk->leftovers = walk->before > 0 || walk->after < walk->extent ? 2 : 0;
 }
 
+/* Takes neighbouring units from the end of the share that comes next: at most `most`, and all from one
+ * group of `size`. Gives their number, with their group and their place in it. */
+static long take_units(tdp_walk *walk, unsigned size, long most, unsigned *group, long *place) {
+  const unsigned unit = walk->is_backward ? walk->last - 1 : walk->next;
+  *group = unit < size ? 0 : unit / size;
+  *place = unit - *group * size;
+  const long count = least_of(least_of(most, walk->last - walk->next), walk->is_backward ? *place + 1 : size - *place);
+  if (walk->is_backward)
+    walk->last -= count, *place -= count - 1;
+  else
+    walk->next += count;
+  return count;
+}
+
 int tdp_next_tile(tdp_walk *walk) {
   walk->z_first = walk->first[Z];
   walk->z_end = walk->end[Z];
   if (walk->next == walk->last) {
-    walk->y_first = walk->y_end = walk->edge_row = 0;
+    walk->y_first = walk->y_end = 0;
     return walk->leftovers > 0;
   }
-  const unsigned segments = walk->segments, rows = size_of(walk, Y), next = walk->next;
-  const unsigned row = segments == 1 ? next : next / segments, segment = next - row * segments;
-  const unsigned x = row < rows ? 0 : row / rows;
-  const long left = walk->last - walk->next;
-  walk->x = walk->first[X] + x;
-  walk->y_first = walk->first[Y] + row - x * rows;
-  if (segments == 1) {
-    long count = least_of(left, walk->end[Y] - walk->y_first);
-    if (count * size_of(walk, Z) > TILE_SITES) count = TILE_SITES / size_of(walk, Z);
-    walk->y_end = walk->y_first + count;
-    walk->next += count;
+  const unsigned rows = size_of(walk, Y);
+  unsigned x, row;
+  long y, count = 1, segment;
+  if (walk->segments == 1) {
+    count = take_units(walk, rows, walk->tile_rows, &x, &y);
   } else {
-    const long count = least_of(least_of(left, segments - segment), TILE_SITES / SEGMENT_SITES);
-    walk->y_end = walk->y_first + 1;
-    walk->z_first += (long)segment * SEGMENT_SITES;
-    if (segment + count < segments) walk->z_end = walk->z_first + count * SEGMENT_SITES;
-    walk->next += count;
+    const long segments = take_units(walk, walk->segments, walk->tile_sites / SEGMENT_SITES, &row, &segment);
+    walk->z_first += segment * SEGMENT_SITES;
+    if (segment + segments < walk->segments) walk->z_end = walk->z_first + segments * SEGMENT_SITES;
+    x = row < rows ? 0 : row / rows;
+    y = row - x * rows;
   }
+  walk->x = walk->first[X] + x;
+  walk->y_first = walk->first[Y] + y;
+  walk->y_end = walk->y_first + count;
+  walk->head_end = walk->first[Z];
+  walk->head_first = walk->z_first == walk->first[Z] ? walk->guard_first : walk->head_end;
+  walk->tail_first = walk->z_end == walk->end[Z] ? walk->end[Z] : walk->guard_end;
   /* It counts the two ends of each row. */
-  const bool has_edges = walk->guard_first < walk->first[Z] || walk->end[Z] < walk->guard_end;
-  walk->edge_row = 2 * (has_edges ? walk->y_first : walk->y_end);
+  walk->edge_row = 2 * (walk->has_edges ? walk->y_first : walk->y_end);
   return true;
 }
 
@@ -144,13 +185,8 @@ int tdp_next_edge(tdp_walk *walk) {
   if (walk->y_first == walk->y_end) return next_leftover(walk);
   while (walk->edge_row < 2 * walk->y_end) {
     const long start = (walk->x * walk->rows + walk->edge_row / 2) * walk->row - walk->offset;
-    if (walk->edge_row++ % 2 == 0) {
-      if (walk->z_first != walk->first[Z]) continue;
-      walk->edge = (tdp_range){start + walk->guard_first, start + walk->first[Z]};
-    } else {
-      if (walk->z_end != walk->end[Z]) continue;
-      walk->edge = (tdp_range){start + walk->end[Z], start + walk->guard_end};
-    }
+    walk->edge = walk->edge_row++ % 2 == 0 ? (tdp_range){start + walk->head_first, start + walk->head_end}
+                                           : (tdp_range){start + walk->tail_first, start + walk->guard_end};
     if (walk->edge.first < walk->edge.end) return true;
   }
   return false;

@@ -36,7 +36,9 @@ typedef signed char tdp_i8x8 __attribute__((__vector_size__(8)));
 #define TDP_VECTOR_ISA __attribute__((target("avx2,fma")))
 #endif
 
-#define TDP_FOR_VECTORS static __attribute__((__noinline__)) TDP_VECTOR_ISA TDP_AT_LEVEL("O2")
+/* One index serves all arrays better than a pointer for each, and scheduling interleaves long chains. */
+#define TDP_FOR_VECTORS static __attribute__((__noinline__)) TDP_VECTOR_ISA \
+  TDP_AT_LEVEL("O2,no-tree-vectorize,no-ivopts,schedule-insns,sched-pressure")
 
 #define TDP_VECTOR_INLINE TDP_ALWAYS_INLINE TDP_VECTOR_ISA
 
@@ -106,6 +108,13 @@ TDP_VECTOR_INLINE void tdp_store_32x4(tdp_word tdp_address, tdp_i32x4 tdp_mask, 
   if (__builtin_expect(tdp_bits == 15, 1)) TDP_AT(tdp_f32x4, tdp_address) = tdp_lanes;
   else if (tdp_bits) __builtin_ia32_maskstoreps((tdp_f32x4 *)tdp_address, tdp_mask, tdp_lanes);
 }
+
+/* Writes 32 aligned bytes past the caches, which saves reading their line first. */
+#ifdef __clang__
+#define TDP_STREAM(address, vector) __builtin_nontemporal_store((tdp_f32x8)(vector), (tdp_f32x8 *)(address))
+#else
+#define TDP_STREAM(address, vector) __builtin_ia32_movntps256((float *)(address), (tdp_f32x8)(vector))
+#endif
 
 #ifdef __clang__
 #define TDP_MIX(type, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)

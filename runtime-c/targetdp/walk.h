@@ -9,9 +9,10 @@
  * The code of a kernel reads the members from `x` on. */
 typedef struct {
   long extent, lanes, row, rows, offset;
-  long first[3], end[3], guard_first, guard_end, before, after;
-  long segments, next, last, edge_row, leftovers, is_shared;
+  long first[3], end[3], before, after, guard_first;
+  long segments, next, last, edge_row, leftovers, tile_sites, tile_rows, is_shared, is_backward, has_edges;
   long x, y_first, y_end, z_first, z_end, is_large;
+  long head_first, head_end, tail_first, guard_end;
   tdp_range edge;
 } tdp_walk;
 
@@ -28,8 +29,14 @@ int tdp_narrow(tdp_walk *walk, int axis, int is_lower, long threshold, int is_gu
 /* Whether constant + per_x * x + per_y * y + per_z * z is from `least` to `most` at every site. */
 int tdp_fits(const tdp_walk *walk, long constant, long per_x, long per_y, long per_z, long least, long most);
 
-/* Takes this thread's share. Without `has_tail`, what does not fill a vector becomes an edge. */
-void tdp_share_tiles(tdp_walk *walk, int is_shared, int has_tail, long bytes_per_site);
+/* What runs the ends of a row: plain code as edges, a last vector that overlaps, or vectors of their own,
+ * from head_first to head_end and from tail_first to guard_end. */
+#define TDP_PLAIN_ENDS 0
+#define TDP_OVERLAPPED_ENDS 1
+#define TDP_VECTOR_ENDS 2
+
+/* Takes this thread's share. `may_turn` allows its tiles to come in either order. */
+void tdp_share_tiles(tdp_walk *walk, int is_shared, int ends, long bytes_per_site, int may_turn);
 
 /* Each gives 0 when there is no more. A tile's edges come after it. */
 int tdp_next_tile(tdp_walk *walk);

@@ -6,14 +6,15 @@ use super::{Axis, Graph, Level, Live, Mask, Op, Polynomial, Step, Value};
 /// A constant this close to a row's start marks its edge.
 const WIDEST_EDGE: i64 = 16;
 
-/// Narrows `sites` to those where the steps have an effect, and where tests along a row are settled.
-pub fn find_bounds(graph: &mut Graph, sites: &mut Sites, steps: &[Step]) {
+/// Narrows `sites` to those where the steps have an effect. Gives whether that taught anything.
+pub fn find_guards(graph: &mut Graph, sites: &mut Sites, steps: &[Step]) -> bool {
+    let checks = sites.setup.len();
     let mut working = Mask::NONE;
     for step in steps.iter().filter(|step| step.has_effect()) {
         working = graph.masks.or(working, step.mask);
     }
     if working == Mask::NONE {
-        return;
+        return false;
     }
     let at_launch = graph.masks.project(working, Level::Launch);
     sites.require(graph, at_launch);
@@ -25,7 +26,12 @@ pub fn find_bounds(graph: &mut Graph, sites: &mut Sites, steps: &[Step]) {
             sites.narrow(graph, Bound { axis, is_lower, threshold, is_guard: true });
         }
     }
+    sites.setup.len() > checks
+}
 
+/// Narrows `sites` to the middle of each row, where tests for its ends are settled.
+pub fn find_edges(graph: &mut Graph, sites: &mut Sites, steps: &[Step]) -> bool {
+    let checks = sites.setup.len();
     let along_row =
         |&value: &Value| if let Op::Reaches(Axis::Z, it) = graph[value].op { Some(it) } else { None };
     let mut thresholds: Vec<Value> = Live::of(graph, steps).values.iter().filter_map(along_row).collect();
@@ -37,11 +43,17 @@ pub fn find_bounds(graph: &mut Graph, sites: &mut Sites, steps: &[Step]) {
         let own = graph.polynomial(threshold);
         let is_lower = margin.is_none()
             && (own.as_constant().is_some_and(|it| it <= WIDEST_EDGE)
-                || margins.iter().flatten().any(|other| own.minus(other).as_constant().is_some()));
+                || margins.iter().flatten().any(|other| is_mirror(&own, other)));
         if is_lower || margin.is_some() {
             sites.narrow(graph, Bound { axis: Axis::Z, is_lower, threshold, is_guard: false });
         }
     }
+    sites.setup.len() > checks
+}
+
+/// Whether a threshold is made of what another's margin is made of: a halo's width, or a step.
+fn is_mirror(threshold: &Polynomial, margin: &Polynomial) -> bool {
+    [1, -1].into_iter().any(|sign| threshold.plus_multiple(margin, sign).as_constant().is_some())
 }
 
 /// How far a threshold is from the row's end, if it is counted from there.

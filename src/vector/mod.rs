@@ -6,11 +6,13 @@
 
 mod check_sharing;
 mod cost;
+mod drop_dead_stores;
 mod find_bounds;
 mod gather_atomics;
 mod graph;
 mod group_fields;
 mod masks;
+mod pair_vectors;
 mod polynomial;
 mod recover_nest;
 mod sites;
@@ -27,10 +29,14 @@ pub use steps::{Access, Action, Call, Callee, Carried, Live, Loop, Step};
 
 use crate::ir::{BinaryOp, Expr, ExprKind, FunctionId, Kernel, Program, Stride, Symbol, constant};
 use crate::source::Span;
+use sites::Sites;
 use trace::Tracer;
 
 /// In bytes.
 const VECTOR: u8 = 32;
+
+/// In instructions. Larger code is neither paired nor copied for the ends of rows, which plain code then runs.
+const LARGEST_COPIED: u64 = 600;
 
 /// The program, and what the IR does not say about it.
 pub struct Source<'a> {
@@ -66,6 +72,11 @@ pub struct Plan {
     pub assumed: Mask,
     /// Each runs over a tile of sites before the next does.
     pub stages: Vec<Stage>,
+    /// Whether the stages run two vectors at a time.
+    pub is_paired: bool,
+    pub ends: Ends,
+    /// Whether nothing shows the order of the sites, as a call or the rounding of an atomic sum would.
+    pub hides_order: bool,
     /// Where lanes are spread, no plain code runs a single site. These steps run any, by its flat index.
     pub any_site: Option<Vec<Step>>,
     /// The bytes that each lane has of each piece of scratch memory.
@@ -73,6 +84,15 @@ pub struct Plan {
     /// The paths that a launch leaves to plain code.
     pub avoided: Vec<Obstacle>,
     pub cost: Cost,
+}
+
+/// What runs the sites at a row's ends that the stages' whole vectors leave.
+pub enum Ends {
+    Plain,
+    /// Each stage again, on a vector that overlaps its last one.
+    Overlap,
+    /// These, which assume nothing about the place in the row.
+    Steps(Vec<Step>),
 }
 
 pub struct Stage {
@@ -91,46 +111,89 @@ pub fn vectorise(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
         tracer.sites.extent = Some(extent);
     }
 
-    let flat = tracer.trace()?;
-    let mut steps = flat.clone();
-    if recover_nest::recover_nest(&mut tracer.graph, &mut tracer.sites, &flat) {
-        steps = tracer.trace()?;
-    }
-    let checks = tracer.sites.setup.len();
-    find_bounds::find_bounds(&mut tracer.graph, &mut tracer.sites, &steps);
-    tracer.sites.may_narrow = true;
-    if tracer.sites.setup.len() > checks || tracer.sites.may_gain_by_narrowing {
-        steps = tracer.trace()?;
-    }
-
+    let Traces { flat, anywhere, inner: mut steps } = trace_in_turn(&mut tracer)?;
     let Tracer { mut graph, mut sites, scratch, avoided, .. } = tracer;
     let mut any_site = spreads_lanes.then_some(flat);
-    let all: Vec<Step> = steps.iter().chain(any_site.iter().flatten()).cloned().collect();
+    let is_small = Cost::of(&graph, anywhere.as_ref().unwrap_or(&steps), 1).vector <= LARGEST_COPIED;
+    let mut anywhere = anywhere.filter(|_| is_small && sites.nest.is_some());
+    let all: Vec<Step> = steps.iter().chain(any_site.iter().chain(&anywhere).flatten()).cloned().collect();
     check_sharing::check_sharing(&mut graph, &steps)?;
     check_names(source, &graph, &sites.setup, &all, source.program.functions[kernel.chunk].span)?;
-    let shortest_row = sites.nest.as_ref().and_then(|nest| nest.row.as_constant()).unwrap_or(i64::MAX);
-    let has_wide_values =
-        Live::of(&graph, &all).values.iter().any(|&it| graph.varies(it) && graph[it].ty.bytes() == 8);
-    let lanes = if has_wide_values || shortest_row < i64::from(VECTOR / 4) { VECTOR / 8 } else { VECTOR / 4 };
+    let lanes = lane_count(&graph, &sites, &all);
 
-    // Fields are grouped before stages are cut, since a group must stay in one.
-    for steps in any_site.iter_mut().chain([&mut steps]) {
+    any_site.iter_mut().for_each(|steps| gather_atomics::gather_atomics(&graph, steps));
+    for steps in anywhere.iter_mut().chain([&mut steps]) {
         gather_atomics::gather_atomics(&graph, steps);
+        // Dead stores go first, since they would stand between the fields of a group.
+        drop_dead_stores::drop_dead_stores(&mut graph, &mut sites, steps);
+        group_fields::group_fields(&mut graph, &mut sites, steps);
+        steps::prune(&mut graph, steps, sites.assumed);
     }
-    group_fields::group_fields(&mut graph, &mut sites, &mut steps);
     let cost = Cost::of(&graph, &steps, lanes);
-    let stages = split_streams::split_streams(&mut graph, steps);
+    let hides_order = !Step::any(&steps, |step| match &step.action {
+        Action::Store(store) => graph.stride(&store.address).is_none_or(|stride| stride.is_zero()),
+        action => matches!(action, Action::Call(_) | Action::Accumulate(..)),
+    });
+    let mut stages = split_streams::split_streams(&mut graph, steps);
+    // Rows are too short for pairs, as a rule, and their ends break up cache lines.
+    let pair = |stage: &Stage| {
+        Some(Stage { steps: pair_vectors::pair_vectors(&mut graph, &stage.steps, lanes)?, ..*stage })
+    };
+    let paired = (is_small && sites.nest.is_none()).then(|| stages.iter().map(pair).collect()).flatten();
+    let is_paired = paired.map(|paired| stages = paired).is_some();
+    let ends = match anywhere {
+        Some(steps) => Ends::Steps(steps),
+        None if is_small && sites.nest.is_some() => Ends::Overlap,
+        None => Ends::Plain,
+    };
+    let Sites { setup, assumed, .. } = sites;
     Ok(Plan {
         graph,
         lanes,
-        setup: sites.setup,
-        assumed: sites.assumed,
+        setup,
+        assumed,
         stages,
+        is_paired,
+        ends,
+        hides_order,
         any_site,
         scratch,
         avoided,
         cost,
     })
+}
+
+struct Traces {
+    /// For any site, by its flat index.
+    flat: Vec<Step>,
+    /// For any site within the guards, if `inner` is not.
+    anywhere: Option<Vec<Step>>,
+    inner: Vec<Step>,
+}
+
+fn trace_in_turn(tracer: &mut Tracer) -> Result<Traces, Obstacle> {
+    let flat = tracer.trace()?;
+    let has_nest = recover_nest::recover_nest(&mut tracer.graph, &mut tracer.sites, &flat);
+    let mut steps = if has_nest { tracer.trace()? } else { flat.clone() };
+    if find_bounds::find_guards(&mut tracer.graph, &mut tracer.sites, &steps) {
+        steps = tracer.trace()?;
+    }
+    let has_edges = find_bounds::find_edges(&mut tracer.graph, &mut tracer.sites, &steps);
+    tracer.sites.has_all_bounds = true;
+    if !has_edges && !tracer.sites.has_wrapping_index {
+        return Ok(Traces { flat, anywhere: None, inner: steps });
+    }
+    Ok(Traces { flat, inner: tracer.trace()?, anywhere: has_edges.then_some(steps) })
+}
+
+/// As many as fill a vector of the widest value.
+fn lane_count(graph: &Graph, sites: &Sites, steps: &[Step]) -> u8 {
+    let is_wide = |value: &Value| graph[*value].ty.bytes() == 8;
+    let stores_wide = |step: &Step| matches!(&step.action, Action::Store(access) | Action::Accumulate(_, access) if is_wide(&access.values[0]));
+    let has_wide = Step::any(steps, stores_wide)
+        || Live::of(graph, steps).values.iter().any(|value| graph.varies(*value) && is_wide(value));
+    let row = sites.nest.as_ref().and_then(|nest| nest.row.as_constant());
+    if has_wide || row.is_some_and(|row| row < i64::from(VECTOR / 4)) { VECTOR / 8 } else { VECTOR / 4 }
 }
 
 /// The TLP's extent in terms of the chunk's own arguments. It is only a guess, which the launch checks.

@@ -173,7 +173,19 @@ impl Polynomial {
         groups
     }
 
-    /// `replace` gives a number or a value for each value, so the degree does not grow.
+    /// None if the degree gets too high.
+    pub fn replace(&self, old: Value, new: &Self) -> Option<Self> {
+        self.collect(|value| value == old).into_iter().try_fold(
+            Self::default(),
+            |sum, (power, coefficient)| {
+                Some(
+                    sum.plus(&power.factors().iter().try_fold(coefficient, |product, _| product.times(new))?),
+                )
+            },
+        )
+    }
+
+    /// `replace` must not raise the degree.
     pub fn substitute(&self, mut replace: impl FnMut(Value) -> Self) -> Self {
         self.0.iter().fold(Self::default(), |sum, (monomial, number)| {
             let product = monomial.factors().iter().fold(Self::from(*number), |product, &value| {

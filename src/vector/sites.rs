@@ -112,10 +112,9 @@ pub struct Sites {
     /// The TLP's extent, if we know how the kernel's own values make it.
     pub extent: Option<Polynomial>,
     pub splits: Vec<Split>,
-    /// Set once all guards are known. From then on, the sites at a row's ends may be left to plain code.
-    pub may_narrow: bool,
-    /// Whether a trace has met something that it would have simplified by that.
-    pub may_gain_by_narrowing: bool,
+    pub has_all_bounds: bool,
+    /// Whether a trace has met an index that only those bounds may keep from wrapping.
+    pub has_wrapping_index: bool,
     bounds: Vec<(Axis, bool, Polynomial)>,
     /// Between 0 and the greatest `int`.
     naturals: FxHashSet<Polynomial>,
@@ -132,8 +131,8 @@ impl Sites {
             nest,
             extent,
             splits,
-            may_narrow: false,
-            may_gain_by_narrowing: false,
+            has_all_bounds: false,
+            has_wrapping_index: false,
             bounds,
             naturals,
             parts,
@@ -271,7 +270,7 @@ impl Sites {
         Some(if slope == 1 { reaches } else { graph.masks.not(reaches) })
     }
 
-    /// A quotient that needs no division in each lane. The dividend is then a multiple, or not negative.
+    /// A quotient that needs no division in each lane.
     pub fn quotient(
         &mut self,
         graph: &mut Graph,
@@ -310,7 +309,7 @@ impl Sites {
         Some(quotient)
     }
 
-    /// `(z + step + k * row) / row` is `k`, except at the row's ends: a periodic boundary.
+    /// `(z + step + k * row) / row` is `k`, or one more or less at the row's ends: a periodic boundary.
     fn wrapped_quotient(
         &mut self,
         graph: &mut Graph,
@@ -318,22 +317,26 @@ impl Sites {
         row: &Polynomial,
     ) -> Option<Polynomial> {
         let linear = Linear::of(graph, a).filter(|linear| linear.axis() == Some((Axis::Z, 1)))?;
-        self.may_gain_by_narrowing |= self.row() == Some(row);
         let turns = match row.as_constant() {
-            _ if !self.may_narrow || self.row() != Some(row) => return None,
+            _ if self.row() != Some(row) => return None,
             Some(row) => linear.constant.constant_term().checked_add(row / 2)? / row,
             None => linear.constant.divide(row).0.constant_term(),
         };
-        let step = linear.constant.plus_multiple(row, -turns);
         if !(0..4).contains(&turns) {
             return None;
         }
-        for (is_lower, threshold) in [(true, step.scaled(-1)), (false, row.minus(&step))] {
-            let threshold = graph.long(threshold);
-            self.narrow(graph, Bound { axis: Axis::Z, is_lower, threshold, is_guard: false });
-        }
-        self.naturals.insert(a.plus_multiple(row, -turns));
-        Some(turns.into())
+        let (step, inside) = (linear.constant.plus_multiple(row, -turns), a.plus_multiple(row, -turns));
+        self.require_order(graph, BinaryOp::Less, row.scaled(-1), step.clone());
+        self.require_order(graph, BinaryOp::Less, step, row.clone());
+        let is_past = self.at_least_zero(graph, &inside.minus(row))?;
+        // Division truncates, so a dividend just below zero gives 0.
+        let is_before = if turns > 0 {
+            self.at_least_zero(graph, &inside.scaled(-1).minus(&1.into()))?
+        } else {
+            Mask::NONE
+        };
+        let (past, before) = (graph.flag(is_past, Scalar::INT), graph.flag(is_before, Scalar::INT));
+        Some(graph.polynomial(past).minus(&graph.polynomial(before)).plus(&turns.into()))
     }
 
     /// The parts of a natural number are natural.

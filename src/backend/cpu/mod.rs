@@ -15,8 +15,8 @@ use super::names::Names;
 use super::{Generated, Input};
 use crate::analysis::Effects;
 use crate::ir::{
-    Expr, ExprKind, FunctionId, Ilp, Intrinsic, Linkage, Node, NodeMut, Piece, Program, Stmt, StmtKind,
-    Symbol,
+    Expr, ExprKind, Float, FunctionId, Ilp, Intrinsic, Linkage, Node, NodeMut, Piece, Program, Stmt,
+    StmtKind, Symbol, Type, TypeKind, constant,
 };
 use crate::output::{Edit, Place};
 use crate::passes;
@@ -40,6 +40,10 @@ const BASELINE: Variant = Variant { suffix: "baseline", attribute: "TDP_FOR_BASE
 
 /// In IR nodes. Inlining everything into code larger than this costs more compile time than it gains.
 const LARGEST_FLATTENED: usize = 20_000;
+
+/// gcc 12 drops the rounding in `(double)(float)x` when it vectorises two such statements together.
+const WITHOUT_SLP: &str = "#if __GNUC__ < 13\n#undef TDP_OPTIMISED\n\
+    #define TDP_OPTIMISED TDP_AT_LEVEL(\"O3,no-tree-slp-vectorize\")\n#endif\n";
 
 struct Backend<'a> {
     input: Input<'a>,
@@ -91,8 +95,11 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
     }
 
     let mut edits = Vec::new();
+    let mut workaround = narrows_doubles(&program).then(|| WITHOUT_SLP.to_owned());
+    let mut rewritten = rewritten;
+    rewritten.sort_by_key(|&function| program.functions[function].span.start);
     for site in rewritten.iter().filter_map(|&function| Site::new(input, &program, &names, function)) {
-        let mut parts = vec![site.hoisted(), helpers.prototypes(site)];
+        let mut parts = vec![workaround.take().unwrap_or_default(), site.hoisted(), helpers.prototypes(site)];
         parts.extend(runners[&site.function].iter().map(|runner| runner.print(&backend, site)));
         edits.extend(helpers.edits(&backend, site, parts));
         let vectorised =
@@ -167,6 +174,17 @@ fn print_choice(printer: &mut super::printer::Printer, cases: &[(&str, String)])
         let test = if condition.is_empty() { String::new() } else { format!("if ({condition}) ") };
         printer.lines.line(&format!("{otherwise}{test}{statement}"));
     }
+}
+
+fn narrows_doubles(program: &Program) -> bool {
+    let is = |ty: &Type, wanted| matches!(*ty.kind, TypeKind::Float(float) if float == wanted);
+    let narrows = |node: Node| match node {
+        Node::Expr(Expr { kind: ExprKind::Convert(_, from) | ExprKind::Assign(_, _, from), ty, .. }) => {
+            is(ty, Float::Single) && is(&from.ty, Float::Double) && !constant::is_constant(from)
+        }
+        _ => false,
+    };
+    program.definitions().any(|(.., definition)| Node::any_in(&definition.body, &narrows))
 }
 
 fn lanes_query(program: &Program) -> Expr {

@@ -12,8 +12,8 @@ impl Tracer<'_> {
     /// An integer's value. One that may have wrapped is opened up if it is made of coordinates.
     pub(super) fn exact(&mut self, value: Value) -> Polynomial {
         let is_index = self.graph[value].level > Level::Launch;
-        self.sites.may_gain_by_narrowing |= is_index && self.graph.unwrapped(value).is_some();
-        self.opened(value, is_index, self.sites.may_narrow)
+        self.sites.has_wrapping_index |= is_index && self.graph.unwrapped(value).is_some();
+        self.opened(value, is_index, self.sites.has_all_bounds)
     }
 
     /// `may_descend` allows an index that only the bounds keep from going below zero.
@@ -132,6 +132,9 @@ impl Tracer<'_> {
             return self.obstacle("operands whose types only the C compiler knows");
         }
         if ty.is_float() {
+            if operator == Divide && self.is_zero_or_nan(a) && self.real(b).is_some_and(|it| it > 0.0) {
+                return Ok(a);
+            }
             let b = if operator == Divide { self.guarded(b) } else { b };
             return Ok(self.graph.add(Op::Binary(operator, a, b), ty));
         }
@@ -166,6 +169,16 @@ impl Tracer<'_> {
                 self.graph.add(Op::Binary(operator, a, b), ty)
             }
         })
+    }
+
+    fn real(&self, value: Value) -> Option<f64> {
+        if let Op::Real(bits) = self.graph[value].op { Some(f64::from_bits(bits)) } else { None }
+    }
+
+    /// As a term with Kronecker's delta is, off the diagonal. A positive divisor leaves it as it is.
+    fn is_zero_or_nan(&self, value: Value) -> bool {
+        let Op::Binary(BinaryOp::Multiply, a, b) = self.graph[value].op else { return false };
+        self.real(a) == Some(0.0) || self.real(b) == Some(0.0)
     }
 
     fn is_natural(&self, value: Value) -> bool {
@@ -255,8 +268,7 @@ impl Tracer<'_> {
     }
 
     fn compare_reals(&self, relation: BinaryOp, a: Value, b: Value) -> Option<Mask> {
-        let (&Op::Real(a), &Op::Real(b)) = (&self.graph[a].op, &self.graph[b].op) else { return None };
-        let (a, b) = (f64::from_bits(a), f64::from_bits(b));
+        let (a, b) = (self.real(a)?, self.real(b)?);
         Some(everywhere((relation != BinaryOp::Equal && a < b) || (relation != BinaryOp::Less && a == b)))
     }
 

@@ -179,6 +179,14 @@ impl Tracer<'_> {
         let address = match self.locate(&address, ty)? {
             Location::Cell(variable, cell, _) => return self.read_cell(variable, cell, ty),
             Location::Scratch(address) => address,
+            Location::Shared if let Some((mask, addresses)) = self.choice_of_addresses(&address) => {
+                self.branch(mask, |this, holds| {
+                    let value = this.load_scalar(addresses[usize::from(holds)].clone(), ty)?;
+                    this.state.pass(&[value]);
+                    Ok(())
+                })?;
+                return Ok(self.state.take_passed().pop().unwrap_or_else(|| self.graph.add(Op::Unset, ty)));
+            }
             Location::Shared if let Some(value) = self.table_entry(&address, ty)? => return Ok(value),
             Location::Shared => {
                 self.check_loan(&address)?;
@@ -200,6 +208,27 @@ impl Tracer<'_> {
         }
         self.push(Action::Load(load));
         Ok(value)
+    }
+
+    /// An address that is one of a few linear ones, as at a periodic boundary, needs no gather.
+    /// Gives the address where a mask does not hold, and where it does.
+    fn choice_of_addresses(&mut self, address: &Polynomial) -> Option<(Mask, [Polynomial; 2])> {
+        const MOST_CHOICES: usize = 2;
+        let graph = &self.graph;
+        let mut choices: Vec<Value> =
+            address.values().filter(|&it| graph.varies(it) && graph[it].op != Op::Lane).collect();
+        choices.sort_unstable();
+        choices.dedup();
+        let arms = |choice: Value| {
+            let Op::Select(mask, then, otherwise) = graph[choice].op else { return None };
+            let arms = [otherwise, then].map(|arm| graph.polynomial(arm));
+            arms.iter().all(|arm| graph.stride(arm).is_some()).then_some((mask, arms))
+        };
+        let choice = *choices
+            .first()
+            .filter(|_| choices.len() <= MOST_CHOICES && choices.iter().all(|&it| arms(it).is_some()))?;
+        let (mask, [otherwise, then]) = arms(choice)?;
+        Some((mask, [address.replace(choice, &otherwise)?, address.replace(choice, &then)?]))
     }
 
     /// What these lanes last read from the address or wrote to it, if it must still be there.
@@ -235,6 +264,11 @@ impl Tracer<'_> {
             }
             Location::Scratch(address) => address,
             Location::Shared if self.is_outside_lanes() => return self.obstacle("a store outside an ILP"),
+            Location::Shared if let Some((mask, addresses)) = self.choice_of_addresses(&address) => {
+                return self.branch(mask, |this, holds| {
+                    this.store_scalar(addresses[usize::from(holds)].clone(), value)
+                });
+            }
             Location::Shared => {
                 self.check_loan(&address)?;
                 self.shared.has_stored = true;

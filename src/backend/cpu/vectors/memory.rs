@@ -112,6 +112,11 @@ impl Writer<'_> {
         }
     }
 
+    fn is_streamed(&self, store: &Access) -> bool {
+        let is_half = |line| matches!(store.address.minus(line).as_constant(), Some(0 | 32));
+        store.bytes(self.graph) * i64::from(self.lanes.0) == 32 && self.streamed.iter().any(is_half)
+    }
+
     pub fn store(&mut self, access: &Access, mask: Mask) {
         let (ty, lanes, is_masked) = (access.ty(self.graph), self.lanes, !self.runs_all_lanes(mask));
         if access.values.len() == 1
@@ -133,6 +138,9 @@ impl Writer<'_> {
                         |value, bits| format!("__builtin_convertvector({value}, tdp_i{bits}x{})", lanes.0);
                     let packed = if bytes == 1 { halve(halve(value, 16), 8) } else { halve(value, 16) };
                     format!("TDP_AT(tdp_i{}x{}, {address}) = {packed};", 8 * bytes, lanes.0)
+                }
+                _ if mask == Mask::ALL && self.is_streamed(access) => {
+                    format!("TDP_STREAM({address}, {value});")
                 }
                 _ => format!("TDP_AT({}, {address}) = {value};", lanes.vector(ty)),
             };

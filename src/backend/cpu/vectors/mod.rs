@@ -18,11 +18,8 @@ use crate::backend::printer::{Dialect, Printer};
 use crate::diagnostics::Diagnostic;
 use crate::ir::{FunctionId, Kernel, Linkage, Name, Program, Symbol};
 use crate::source::Span;
-use crate::vector::{self, Obstacle, Plan, Setup};
+use crate::vector::{self, Ends, Obstacle, Plan, Setup};
 use writer::{Section, Writer};
-
-/// In instructions. Larger code is not copied for the ends of rows, which plain code then runs.
-const LARGEST_COPIED: u64 = 600;
 
 /// In instructions. Below this, waking a team of threads takes longer than the work.
 const LEAST_SHARED_WORK: u64 = 12_000;
@@ -139,8 +136,21 @@ impl Vectorised {
         printer.avoid_symbols();
         let heading = self.heading(&printer.parameter_list(chunk, self.argument_count, &[""]));
         let arguments = printer.variable_names(&definition.parameters[..self.argument_count]);
-        let has_tail = has_nest(&self.plan) && self.plan.cost.vector <= LARGEST_COPIED;
-        let Plan { graph, lanes, setup, assumed, stages, any_site, scratch, cost, .. } = &mut self.plan;
+
+        let Plan {
+            graph,
+            lanes,
+            setup,
+            assumed,
+            stages,
+            is_paired,
+            hides_order,
+            ends,
+            any_site,
+            scratch,
+            cost,
+            ..
+        } = &mut self.plan;
 
         let mut writer = Writer::new(program, names, graph, *lanes, &arguments);
         writer.token = token;
@@ -155,7 +165,8 @@ impl Vectorised {
                 .launch
                 .line(format!("char tdp_scratch_{number}[{bytes}] __attribute__((__aligned__(64)));"), token);
         }
-        writer.setup(setup);
+        let width = *lanes * if *is_paired { 2 } else { 1 };
+        writer.setup(setup, width);
         writer.known = *assumed;
         let mut tile = Section::default();
         tile.line(
@@ -164,10 +175,15 @@ impl Vectorised {
         );
         tile.line("const tdp_word tdp_y_first = tdp_sites.y_first, tdp_y_end = tdp_sites.y_end;", token);
         tile.line(
-            format!("const tdp_word tdp_first = tdp_sites.z_first, tdp_last = tdp_sites.z_end - {lanes};"),
+            format!("const tdp_word tdp_first = tdp_sites.z_first, tdp_last = tdp_sites.z_end - {width};"),
             token,
         );
-        stages.iter().for_each(|stage| tile.append(writer.stage(stage, has_tail, token)));
+        stages
+            .iter()
+            .for_each(|stage| tile.append(writer.stage(stage, width, matches!(ends, Ends::Overlap), token)));
+        if let Ends::Steps(steps) = ends {
+            tile.append(writer.ends(steps, token));
+        }
         let mut edge = Section::default();
         match any_site {
             Some(steps) => edge = writer.edge(steps, token),
@@ -181,11 +197,20 @@ impl Vectorised {
         }
         tile.block("while (tdp_next_edge(&tdp_sites))", edge, token);
 
-        let Writer { mut launch, mut externals, endings, .. } = writer;
+        let Writer { mut launch, mut externals, mut endings, .. } = writer;
         if !stages.is_empty() {
-            let (has_tail, bytes) = (u8::from(has_tail), cost.traffic.bytes);
-            launch.line(format!("tdp_share_tiles(&tdp_sites, tdp_is_shared, {has_tail}, {bytes});"), token);
+            let (bytes, may_turn) = (cost.traffic.bytes, u8::from(*hides_order));
+            let ends = match ends {
+                Ends::Plain => "TDP_PLAIN_ENDS",
+                Ends::Overlap => "TDP_OVERLAPPED_ENDS",
+                Ends::Steps(_) => "TDP_VECTOR_ENDS",
+            };
+            launch.line(
+                format!("tdp_share_tiles(&tdp_sites, tdp_is_shared, {ends}, {bytes}, {may_turn});"),
+                token,
+            );
             launch.block("while (tdp_next_tile(&tdp_sites))", tile, token);
+            endings.dedup();
             endings.into_iter().for_each(|ending| launch.line(ending, token));
         }
         launch.line("return 1;", token);

@@ -1,8 +1,13 @@
 //! The loops around a vectorised kernel's steps, and the checks ahead of them. `walk.h` shares out the sites.
 
+use indexmap::IndexMap;
+
 use super::values::Operands;
 use super::writer::{Extent, Section, Writer};
-use crate::vector::{Action, Bound, Level, Mask, Polynomial, Scalar, Setup, Stage, Step, Value};
+use crate::vector::{Access, Bound, Mask, Polynomial, Scalar, Setup, Stage, Step, Value};
+
+/// In bytes.
+const LINE: i64 = 64;
 
 /// How far ahead of a stream to prefetch, in bytes.
 const AHEAD: i64 = 512;
@@ -19,8 +24,8 @@ impl Writer<'_> {
         self.value(value, Mask::ALL).code
     }
 
-    pub fn setup(&mut self, setup: &[Setup]) {
-        self.give_up_unless(&format!("tdp_start_walk(&tdp_sites, tdp_extent, {})", self.lanes.0));
+    pub fn setup(&mut self, setup: &[Setup], width: u8) {
+        self.give_up_unless(&format!("tdp_start_walk(&tdp_sites, tdp_extent, {width})"));
         for check in setup {
             let condition = match *check {
                 Setup::Require(mask) => self.mask(mask, Mask::ALL).code,
@@ -46,17 +51,30 @@ impl Writer<'_> {
     }
 
     /// With `has_tail`, a row's last vector overlaps the one before it.
-    pub fn stage(&mut self, stage: &Stage, has_tail: bool, token: usize) -> Section {
-        let lanes = self.lanes.0;
+    pub fn stage(&mut self, stage: &Stage, width: u8, has_tail: bool, token: usize) -> Section {
+        let (lanes, mut vectors) = (self.lanes.0, Section::default());
+        let heading = format!("for (; tdp_z <= tdp_last; tdp_z += {width})");
+        vectors.line("tdp_z = tdp_first;", token);
         self.extent = Extent::Whole;
-        self.prefetch(&stage.steps);
+        self.streamed = if width > lanes { self.streamed_outputs(&stage.steps) } else { Vec::new() };
+        if !self.streamed.is_empty() {
+            let mut streams = Section::default();
+            self.prefetch(&stage.steps, false);
+            self.steps(&stage.steps);
+            streams.block(&heading, self.take_body(), token);
+            self.endings.push("__builtin_ia32_sfence();".into());
+            let mut starts = Vec::new();
+            for address in std::mem::take(&mut self.streamed) {
+                starts.push(format!("({})", Operands::new(self, Mask::ALL).lane_address(&address, 0, None)));
+            }
+            let mut choice = self.take_body();
+            choice.block(format!("if (({}) % 64 == 0)", starts.join(" | ")), streams, token);
+            vectors.block("if (tdp_is_large)", choice, token);
+        } else {
+            self.prefetch(&stage.steps, true);
+        }
         self.steps(&stage.steps);
-        let mut vectors = Section::default();
-        vectors.block(
-            format!("for (tdp_z = tdp_first; tdp_z <= tdp_last; tdp_z += {lanes})"),
-            self.take_body(),
-            token,
-        );
+        vectors.block(heading, self.take_body(), token);
         if has_tail {
             self.token = token;
             let repeats = self.mask(stage.is_repeatable, Mask::ALL).code;
@@ -72,10 +90,34 @@ impl Writer<'_> {
             tail.append(self.take_body());
             vectors.block(format!("if (tdp_z < tdp_last + {lanes})"), tail, token);
         }
+        self.rows(vectors, token)
+    }
+
+    fn rows(&mut self, vectors: Section, token: usize) -> Section {
         let (mut row, mut rows) = (self.take_row(), Section::default());
         row.append(vectors);
         rows.block("for (tdp_y = tdp_y_first; tdp_y < tdp_y_end; tdp_y++)", row, token);
         rows
+    }
+
+    /// Runs the vectors before a row's middle, and then those after it. The last overlaps the one before.
+    pub fn ends(&mut self, steps: &[Step], token: usize) -> Section {
+        (self.extent, self.token) = (Extent::Overlapping, token);
+        let (lanes, mut body, mut vectors) = (self.lanes.0, Section::default(), Section::default());
+        body.line("if (tdp_next == tdp_sites.head_end) tdp_next = tdp_sites.tail_first;", token);
+        body.line("if (tdp_next >= tdp_sites.guard_end) break;", token);
+        body.line(
+            format!(
+                "tdp_z = tdp_next + {lanes} > tdp_sites.guard_end ? tdp_sites.guard_end - {lanes} : tdp_next;"
+            ),
+            token,
+        );
+        body.append(self.fresh_lanes(">=", "tdp_next - tdp_z"));
+        self.steps(steps);
+        body.append(self.take_body());
+        vectors.line("long tdp_next = tdp_sites.head_first;", token);
+        vectors.block(format!("for (;; tdp_next += {lanes})"), body, token);
+        self.rows(vectors, token)
     }
 
     /// Runs the sites of an edge, by their flat index.
@@ -108,28 +150,58 @@ impl Writer<'_> {
         section
     }
 
-    fn prefetch(&mut self, steps: &[Step]) {
-        let mut streams: Vec<(Polynomial, bool)> = Vec::new();
-        for step in steps.iter().filter(|step| self.graph.masks.level(step.mask) <= Level::Lane) {
-            let Some(access) = step.access().filter(|it| it.is_contiguous(self.graph) && self.is_of_site(it))
-            else {
-                continue;
-            };
-            let is_store = matches!(step.action, Action::Store(_));
-            match streams.iter_mut().find(|stream| stream.0 == access.stream()) {
-                Some(stream) => stream.1 |= is_store,
-                None => streams.push((access.stream(), is_store)),
+    /// The contiguous accesses, by their streams, each with whether it is read and whether it is written.
+    fn streams(&self, steps: &[Step]) -> IndexMap<Polynomial, (bool, bool)> {
+        let mut streams: IndexMap<Polynomial, (bool, bool)> = IndexMap::new();
+        for step in steps {
+            if let Some(access) =
+                step.access().filter(|it| it.is_contiguous(self.graph) && self.is_of_site(it))
+            {
+                let (is_read, is_written) = streams.entry(access.stream()).or_default();
+                *if step.has_effect() { is_written } else { is_read } = true;
             }
         }
-        if streams.len() <= MOST_STREAMS_UNAIDED {
+        streams
+    }
+
+    /// The first address of each line that a pair of vectors writes whole, and that the kernel does not read.
+    fn streamed_outputs(&self, steps: &[Step]) -> Vec<Polynomial> {
+        let mut read = Vec::new();
+        Step::walk(steps, &mut |step| {
+            read.extend(step.access().filter(|_| !step.has_effect()).map(Access::stream))
+        });
+        let is_output = |access: &Access| {
+            access.is_contiguous(self.graph)
+                && self.is_of_site(access)
+                && access.bytes(self.graph) * i64::from(self.lanes.0) == LINE / 2
+                && !read.contains(&access.stream())
+        };
+        let stores = steps
+            .iter()
+            .filter(|step| step.mask == Mask::ALL)
+            .filter_map(Step::access)
+            .filter(|it| is_output(it));
+        stores.step_by(2).map(|store| store.address.clone()).collect()
+    }
+
+    fn prefetch(&mut self, steps: &[Step], is_conditional: bool) {
+        let mut streams = self.streams(steps);
+        streams.retain(|stream, _| !self.streamed.iter().any(|it| it.minus(stream).as_constant().is_some()));
+        if streams.len() <= std::env::var("UNAIDED").map_or(MOST_STREAMS_UNAIDED, |it| it.parse().unwrap()) {
             return;
         }
-        self.block("if (tdp_is_large)", Mask::NONE, |this| {
-            for (stream, is_store) in streams {
+        let ahead = std::env::var("AHEAD").map_or(AHEAD, |it| it.parse().unwrap());
+        let prefetch = |this: &mut Self| {
+            for (stream, (_, is_written)) in streams {
                 let address =
-                    Operands::new(this, Mask::ALL).lane_address(&stream.plus(&AHEAD.into()), 0, None);
-                this.line(format!("__builtin_prefetch((void *)({address}), {});", u8::from(is_store)));
+                    Operands::new(this, Mask::ALL).lane_address(&stream.plus(&ahead.into()), 0, None);
+                this.line(format!("__builtin_prefetch((void *)({address}), {});", u8::from(is_written)));
             }
-        });
+        };
+        if is_conditional {
+            self.block("if (__builtin_expect(tdp_is_large, 0))", Mask::NONE, prefetch)
+        } else {
+            prefetch(self)
+        }
     }
 }

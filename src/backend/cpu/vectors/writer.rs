@@ -8,7 +8,7 @@ use super::types::Lanes;
 use crate::backend::names::Names;
 use crate::backend::printer::Lines;
 use crate::ir::Program;
-use crate::vector::{Graph, Level, Mask, Value};
+use crate::vector::{Graph, Level, Mask, Polynomial, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -104,6 +104,8 @@ pub struct Writer<'a> {
     /// What a thread does after its last site.
     pub endings: Vec<String>,
     pub extent: Extent,
+    /// The cache lines that are written past the caches, by their first addresses.
+    pub streamed: Vec<Polynomial>,
     /// What holds in all lanes here.
     pub known: Mask,
     /// A mask that has at least one lane here.
@@ -139,6 +141,7 @@ impl<'a> Writer<'a> {
             externals,
             endings,
             extent: Extent::Whole,
+            streamed: Vec::new(),
             known: Mask::ALL,
             entered: Mask::ALL,
             token: 0,
