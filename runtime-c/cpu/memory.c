@@ -1,13 +1,28 @@
 /* Target memory on the CPU is host memory, and a launch has finished when it returns. */
-#define _POSIX_C_SOURCE 200809L
+#define _DEFAULT_SOURCE
+#include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "common/device.h"
+
+/* They make the first touch of an array cheaper. It is only advice, so a failure does not matter. */
+static void ask_for_huge_pages(void *memory, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  const uintptr_t page = 2 << 20, first = ((uintptr_t)memory + page - 1) & -page;
+  const uintptr_t end = ((uintptr_t)memory + bytes) & -page;
+  if (first < end) madvise((void *)first, end - first, MADV_HUGEPAGE);
+#else
+  (void)memory, (void)bytes;
+#endif
+}
 
 void *tdp_device_allocate(const tdp_call *call, tdp_memory_kind kind, size_t bytes) {
   void *memory;
   (void)call, (void)kind;
-  return posix_memalign(&memory, 64, bytes) == 0 ? memory : NULL;
+  if (posix_memalign(&memory, 64, bytes) != 0) return NULL;
+  if (!getenv("NOHUGE")) ask_for_huge_pages(memory, bytes);
+  return memory;
 }
 
 void tdp_device_free(const tdp_call *call, tdp_memory_kind kind, void *memory) {

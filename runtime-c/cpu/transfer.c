@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "caches.h"
 #include "common/device.h"
 #include "threads.h"
 
@@ -16,6 +21,23 @@ static void copy_bytes(const void *data, size_t first, size_t end) {
   memcpy(job->to + first, job->from + first, end - first);
 }
 
+/* Writes whole lines past the caches. The C library does so only for far larger sizes. */
+static void stream_bytes(const void *data, size_t first, size_t end) {
+#ifdef __SSE2__
+  enum { LINE = 64 };
+  const byte_job job = *(const byte_job *)data;
+  const size_t head = -(uintptr_t)(job.to + first) % LINE;
+  if (head < end - first) {
+    copy_bytes(data, first, first + head);
+    for (first += head; end - first >= LINE; first += LINE)
+      for (size_t at = first; at < first + LINE; at += sizeof(__m128i))
+        _mm_stream_si128((__m128i *)(job.to + at), _mm_loadu_si128((const __m128i *)(job.from + at)));
+    _mm_sfence();
+  }
+#endif
+  copy_bytes(data, first, end);
+}
+
 void tdp_device_copy(const tdp_call *call, void *to, const void *from, size_t bytes) {
   const bool overlap = (uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes;
   (void)call;
@@ -23,7 +45,7 @@ void tdp_device_copy(const tdp_call *call, void *to, const void *from, size_t by
   if (overlap)
     memmove(to, from, bytes);
   else
-    tdp_share_out(copy_bytes, &(byte_job){to, from}, bytes, 1);
+    tdp_share_out(bytes > (size_t)tdp_cache_bytes / 2 ? stream_bytes : copy_bytes, &(byte_job){to, from}, bytes, 1);
 }
 
 static void zero_bytes(const void *data, size_t first, size_t end) {

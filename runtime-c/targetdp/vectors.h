@@ -42,6 +42,30 @@ typedef signed char tdp_i8x8 __attribute__((__vector_size__(8)));
 
 #define TDP_VECTOR_INLINE TDP_ALWAYS_INLINE TDP_VECTOR_ISA
 
+/* A helper's form for four sites takes a vector for each argument, and then one for the result. The linker
+ * gathers their entries in one section, whose name has this format's version. */
+typedef int tdp_helper(void *slots);
+typedef struct { tdp_word function; const char *shapes; tdp_helper *helper; } tdp_helper_entry;
+
+#define TDP_HELPER(entry, function, shapes, helper) \
+  static tdp_helper_entry entry __attribute__((__used__, __aligned__(8), __section__("tdp_helpers_1"))) = { \
+      (tdp_word)&function, shapes, helper}
+
+/* Each argument is uniform, consecutive, linear or anything, by its letter. Gives null if no form takes these. */
+static __inline__ tdp_helper *tdp_find_helper(tdp_word tdp_function, const char *tdp_shapes) {
+  extern tdp_helper_entry __start_tdp_helpers_1[] __attribute__((__weak__, __visibility__("hidden")));
+  extern tdp_helper_entry __stop_tdp_helpers_1[] __attribute__((__weak__, __visibility__("hidden")));
+  const tdp_helper_entry *tdp_entry = __start_tdp_helpers_1;
+  for (; (tdp_word)tdp_entry < (tdp_word)__stop_tdp_helpers_1; tdp_entry++) {
+    const char *tdp_given = tdp_shapes, *tdp_own = tdp_entry->shapes;
+    if (tdp_entry->function != tdp_function) continue;
+    while (*tdp_given && (*tdp_own == *tdp_given || *tdp_own == 'a' || (*tdp_own == 'l' && *tdp_given != 'a')))
+      tdp_given++, tdp_own++;
+    if (!*tdp_given && !*tdp_own) return tdp_entry->helper;
+  }
+  return 0;
+}
+
 /* One instruction with one operand, in either assembler dialect. */
 #define TDP_APPLY(type, instruction, constraint, operand) __extension__({ \
     type tdp_result; \

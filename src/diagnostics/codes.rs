@@ -122,7 +122,7 @@ codes! {
 
     // The CPU's optimiser, under `--info`.
 
-    /// A TLP runs several sites at once, in vectors. The remark says how, and points at what still costs time:
+    /// A TLP, or a helper for other files, runs several sites at once. The remark says how, and points at what still costs time:
     /// a strided layout, a gather, or a call that each lane makes.
     Vectorised = "R0401",
     /// A TLP runs one chunk at a time, with only those vectors that the C compiler finds. The remark points at

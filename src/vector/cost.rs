@@ -33,6 +33,8 @@ pub struct Traffic {
 }
 
 impl Cost {
+    pub const NO_GAIN: &str = "its gathers and calls, which vectors would make slower";
+
     pub fn of(graph: &Graph, steps: &[Step], lanes: u8) -> Self {
         let lanes = u64::from(lanes);
         let mut cost = Self { vector: 0, scalar: 0, is_bounded: true, traffic: Traffic::default() };
@@ -67,9 +69,9 @@ impl Cost {
                     );
                     add(lanes * if is_strided { 3 } else { 4 } / 2, access.values.len() as u64);
                 }
-                None if matches!(step.action, Action::Call(_)) => {
+                None if let Action::Call(call) = &step.action => {
                     count(&mut traffic.calls, 1);
-                    add(lanes * (CALL + 4), CALL);
+                    add(if call.may_take_vectors { CALL } else { lanes * (CALL + 4) }, CALL);
                 }
                 None => {}
             }

@@ -4,6 +4,7 @@
 //! about the sites, which simplifies the next: first their loop nest, and then its bounds. Passes then
 //! arrange the steps for the memory system. Nothing here knows of C's text or of an instruction set.
 
+mod check_names;
 mod check_sharing;
 mod cost;
 mod drop_dead_stores;
@@ -13,6 +14,8 @@ mod graph;
 mod group_fields;
 mod masks;
 mod pair_vectors;
+mod plan_helper;
+mod plan_kernel;
 mod polynomial;
 mod recover_nest;
 mod sites;
@@ -23,20 +26,14 @@ mod trace;
 pub use cost::Cost;
 pub use graph::{Axis, Graph, Level, Op, Scalar, Value};
 pub use masks::{Mask, Masks};
+pub use plan_helper::{HelperPlan, Shape, plan_helper};
+pub use plan_kernel::{Ends, Plan, Stage, plan_kernel};
 pub use polynomial::Polynomial;
 pub use sites::{Bound, Setup};
 pub use steps::{Access, Action, Call, Callee, Carried, Live, Loop, Step};
 
-use crate::ir::{BinaryOp, Expr, ExprKind, FunctionId, Kernel, Program, Stride, Symbol, constant};
+use crate::ir::{Program, Symbol};
 use crate::source::Span;
-use sites::Sites;
-use trace::Tracer;
-
-/// In bytes.
-const VECTOR: u8 = 32;
-
-/// In instructions. Larger code is neither paired nor copied for the ends of rows, which plain code then runs.
-const LARGEST_COPIED: u64 = 600;
 
 /// The program, and what the IR does not say about it.
 pub struct Source<'a> {
@@ -48,207 +45,10 @@ pub struct Source<'a> {
     pub can_name: &'a dyn Fn(Symbol) -> bool,
 }
 
-/// The function whose calls become the lanes of a vector.
-struct Subject {
-    function: FunctionId,
-    /// The position of the parameter that is the site.
-    index: usize,
-    spreads_lanes: bool,
-}
-
 /// What keeps a kernel, or a path through it, from running in vectors.
 #[derive(Clone)]
 pub struct Obstacle {
     /// A noun phrase.
     pub what: String,
     pub span: Span,
-}
-
-pub struct Plan {
-    pub graph: Graph,
-    pub lanes: u8,
-    pub setup: Vec<Setup>,
-    /// What the setup requires.
-    pub assumed: Mask,
-    /// Each runs over a tile of sites before the next does.
-    pub stages: Vec<Stage>,
-    /// Whether the stages run two vectors at a time.
-    pub is_paired: bool,
-    pub ends: Ends,
-    /// Whether nothing shows the order of the sites, as a call or the rounding of an atomic sum would.
-    pub hides_order: bool,
-    /// Where lanes are spread, no plain code runs a single site. These steps run any, by its flat index.
-    pub any_site: Option<Vec<Step>>,
-    /// The bytes that each lane has of each piece of scratch memory.
-    pub scratch: Vec<u64>,
-    /// The paths that a launch leaves to plain code.
-    pub avoided: Vec<Obstacle>,
-    pub cost: Cost,
-}
-
-/// What runs the sites at a row's ends that the stages' whole vectors leave.
-pub enum Ends {
-    Plain,
-    /// Each stage again, on a vector that overlaps its last one.
-    Overlap,
-    /// These, which assume nothing about the place in the row.
-    Steps(Vec<Step>),
-}
-
-pub struct Stage {
-    pub steps: Vec<Step>,
-    /// A condition on the launch under which no site reads what it writes.
-    pub is_repeatable: Mask,
-}
-
-pub fn vectorise(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
-    let spreads_lanes = kernel.stride == Stride::Vvl && source.program.vvl > 1;
-    let subject = Subject { function: kernel.chunk, index: kernel.arguments.len(), spreads_lanes };
-    let mut tracer = Tracer::new(source, &subject);
-    if let Some(extent) = extent_of(&mut tracer.graph, kernel, &kernel.extent) {
-        let actual = tracer.graph.add(Op::Extent, Scalar::LONG);
-        tracer.sites.require_order(&mut tracer.graph, BinaryOp::LessOrEqual, actual.into(), extent.clone());
-        tracer.sites.extent = Some(extent);
-    }
-
-    let Traces { flat, anywhere, inner: mut steps } = trace_in_turn(&mut tracer)?;
-    let Tracer { mut graph, mut sites, scratch, avoided, .. } = tracer;
-    let mut any_site = spreads_lanes.then_some(flat);
-    let is_small = Cost::of(&graph, anywhere.as_ref().unwrap_or(&steps), 1).vector <= LARGEST_COPIED;
-    let mut anywhere = anywhere.filter(|_| is_small && sites.nest.is_some());
-    let all: Vec<Step> = steps.iter().chain(any_site.iter().chain(&anywhere).flatten()).cloned().collect();
-    check_sharing::check_sharing(&mut graph, &steps)?;
-    check_names(source, &graph, &sites.setup, &all, source.program.functions[kernel.chunk].span)?;
-    let lanes = lane_count(&graph, &sites, &all);
-
-    any_site.iter_mut().for_each(|steps| gather_atomics::gather_atomics(&graph, steps));
-    for steps in anywhere.iter_mut().chain([&mut steps]) {
-        gather_atomics::gather_atomics(&graph, steps);
-        // Dead stores go first, since they would stand between the fields of a group.
-        drop_dead_stores::drop_dead_stores(&mut graph, &mut sites, steps);
-        group_fields::group_fields(&mut graph, &mut sites, steps);
-        steps::prune(&mut graph, steps, sites.assumed);
-    }
-    let cost = Cost::of(&graph, &steps, lanes);
-    let hides_order = !Step::any(&steps, |step| match &step.action {
-        Action::Store(store) => graph.stride(&store.address).is_none_or(|stride| stride.is_zero()),
-        action => matches!(action, Action::Call(_) | Action::Accumulate(..)),
-    });
-    let mut stages = split_streams::split_streams(&mut graph, steps);
-    // Rows are too short for pairs, as a rule, and their ends break up cache lines.
-    let pair = |stage: &Stage| {
-        Some(Stage { steps: pair_vectors::pair_vectors(&mut graph, &stage.steps, lanes)?, ..*stage })
-    };
-    let paired = (is_small && sites.nest.is_none()).then(|| stages.iter().map(pair).collect()).flatten();
-    let is_paired = paired.map(|paired| stages = paired).is_some();
-    let ends = match anywhere {
-        Some(steps) => Ends::Steps(steps),
-        None if is_small && sites.nest.is_some() => Ends::Overlap,
-        None => Ends::Plain,
-    };
-    let Sites { setup, assumed, .. } = sites;
-    Ok(Plan {
-        graph,
-        lanes,
-        setup,
-        assumed,
-        stages,
-        is_paired,
-        ends,
-        hides_order,
-        any_site,
-        scratch,
-        avoided,
-        cost,
-    })
-}
-
-struct Traces {
-    /// For any site, by its flat index.
-    flat: Vec<Step>,
-    /// For any site within the guards, if `inner` is not.
-    anywhere: Option<Vec<Step>>,
-    inner: Vec<Step>,
-}
-
-fn trace_in_turn(tracer: &mut Tracer) -> Result<Traces, Obstacle> {
-    let flat = tracer.trace()?;
-    let has_nest = recover_nest::recover_nest(&mut tracer.graph, &mut tracer.sites, &flat);
-    let mut steps = if has_nest { tracer.trace()? } else { flat.clone() };
-    if find_bounds::find_guards(&mut tracer.graph, &mut tracer.sites, &steps) {
-        steps = tracer.trace()?;
-    }
-    let has_edges = find_bounds::find_edges(&mut tracer.graph, &mut tracer.sites, &steps);
-    tracer.sites.has_all_bounds = true;
-    if !has_edges && !tracer.sites.has_wrapping_index {
-        return Ok(Traces { flat, anywhere: None, inner: steps });
-    }
-    Ok(Traces { flat, inner: tracer.trace()?, anywhere: has_edges.then_some(steps) })
-}
-
-/// As many as fill a vector of the widest value.
-fn lane_count(graph: &Graph, sites: &Sites, steps: &[Step]) -> u8 {
-    let is_wide = |value: &Value| graph[*value].ty.bytes() == 8;
-    let stores_wide = |step: &Step| matches!(&step.action, Action::Store(access) | Action::Accumulate(_, access) if is_wide(&access.values[0]));
-    let has_wide = Step::any(steps, stores_wide)
-        || Live::of(graph, steps).values.iter().any(|value| graph.varies(*value) && is_wide(value));
-    let row = sites.nest.as_ref().and_then(|nest| nest.row.as_constant());
-    if has_wide || row.is_some_and(|row| row < i64::from(VECTOR / 4)) { VECTOR / 8 } else { VECTOR / 4 }
-}
-
-/// The TLP's extent in terms of the chunk's own arguments. It is only a guess, which the launch checks.
-fn extent_of(graph: &mut Graph, kernel: &Kernel, extent: &Expr) -> Option<Polynomial> {
-    let is_same = |argument: &Expr| match (&argument.kind, &extent.kind) {
-        (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
-        (ExprKind::Global(a), ExprKind::Global(b)) => a == b,
-        _ => false,
-    };
-    if let Some(position) = kernel.arguments.iter().position(is_same) {
-        let integer = extent.ty.integer().filter(|integer| integer.bytes <= 8)?;
-        let ty =
-            if integer.is_signed { Scalar::Signed(integer.bytes) } else { Scalar::Unsigned(integer.bytes) };
-        return Some(graph.add(Op::Argument(position), ty).into());
-    }
-    match &extent.kind {
-        _ if let Some(number) = constant::integer_value(extent) => Some(i64::try_from(number).ok()?.into()),
-        ExprKind::Convert(_, operand) => extent_of(graph, kernel, operand),
-        ExprKind::Binary(BinaryOp::Multiply, a, b) => {
-            extent_of(graph, kernel, a)?.times(&extent_of(graph, kernel, b)?)
-        }
-        _ => None,
-    }
-}
-
-fn check_names(
-    source: &Source,
-    graph: &Graph,
-    setup: &[Setup],
-    steps: &[Step],
-    span: Span,
-) -> Result<(), Obstacle> {
-    let mut live = Live::of(graph, steps);
-    setup.iter().for_each(|check| live.add(check.values(graph)));
-    let mut symbols = Vec::new();
-    for &value in &live.values {
-        match graph[value].op {
-            Op::Address(symbol) => symbols.push(symbol),
-            Op::Maths(function, _) => symbols.push(Symbol::Function(function)),
-            _ => {}
-        }
-    }
-    Step::walk(steps, &mut |step| {
-        if let Action::Call(call) = &step.action
-            && let Callee::Function(function) = call.callee
-        {
-            symbols.push(Symbol::Function(function));
-        }
-    });
-    let hidden =
-        symbols.into_iter().filter(|&symbol| !(source.can_name)(symbol)).map(|symbol| match symbol {
-            Symbol::Function(id) => &source.program.functions[id].name,
-            Symbol::Global(id) => &source.program.globals[id].name,
-        });
-    hidden.min().map_or(Ok(()), |name| {
-        Err(Obstacle { what: format!("`{name}`, which only one function declares"), span })
-    })
 }

@@ -234,6 +234,11 @@ impl Sites {
         if polynomial.terms().iter().any(|term| term.1.unsigned_abs() > LARGEST_FACTOR) {
             return false;
         }
+        if linear.slopes.iter().all(Polynomial::is_zero) {
+            self.require_order(graph, BinaryOp::LessOrEqual, range.0.into(), linear.constant.clone());
+            self.require_order(graph, BinaryOp::LessOrEqual, linear.constant, range.1.into());
+            return true;
+        }
         let constant = graph.long(linear.constant);
         let check = Setup::Fits { constant, slopes: linear.slopes.map(|slope| graph.long(slope)), range };
         if !self.setup.contains(&check) {

@@ -38,6 +38,8 @@ pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<Value>,
     pub result: Option<Value>,
+    /// Whether the callee may have a form for a whole vector, which a launch looks for.
+    pub may_take_vectors: bool,
 }
 
 #[derive(Clone)]

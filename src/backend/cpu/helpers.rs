@@ -188,7 +188,11 @@ impl Helpers {
         let function = &site.program.functions[site.function];
         let Some(helper) = self.all.get(&site.function) else {
             let attribute =
-                if function.marks.target && backend.input.options.optimise { "TDP_OPTIMISED " } else { "" };
+                if (function.marks.target || backend.narrows_doubles) && backend.input.options.optimise {
+                    "TDP_OPTIMISED "
+                } else {
+                    ""
+                };
             return site.edits(&parts, attribute, site.body(&site.definition.body));
         };
         let (inline, inline_name) = (&site.program.functions[helper.inline], name_of(site, helper.inline));

@@ -51,10 +51,13 @@ struct Backend<'a> {
     variants: &'static [Variant],
     /// Whether a chunk can have fewer lanes than others. `--tail` decides that for this file's TLPs only.
     has_lane_count: bool,
+    /// Whether the file needs [`WITHOUT_SLP`].
+    narrows_doubles: bool,
 }
 
 pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Generated {
-    let rewritten = host::rewritten_functions(&program);
+    let mut rewritten = host::rewritten_functions(&program);
+    rewritten.sort_by_key(|&function| program.functions[function].span.start);
     // Lanes are analysed first, while an entry's pointers are still known to lead to target memory.
     if program.vvl > 1 {
         passes::mark_independent_lanes(&mut program, &effects, input.options.has_strict_aliasing());
@@ -72,32 +75,26 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
         8.. => &[AVX512, AVX2, BASELINE],
         _ => &[AVX2, BASELINE],
     };
-    let backend = Backend { input, effects, variants, has_lane_count: program.vvl > 1 };
+    let backend = Backend {
+        input,
+        effects,
+        variants,
+        has_lane_count: program.vvl > 1,
+        narrows_doubles: narrows_doubles(&program),
+    };
     let mut names = Names::beside(input.source, &program);
-    // Plans are made while ILPs are still ILPs, and helpers still have their bodies.
-    let (mut plans, mut remarks) = (FxHashMap::default(), Vec::new());
-    for (.., definition) in program.definitions() {
-        Node::walk_all(&definition.body, &mut |node| {
-            if let Some(StmtKind::Kernel(kernel)) = node.as_statement() {
-                let tlp = Span::token(node.span().start);
-                let (plan, remark) = vectors::plan(&backend, &program, &rewritten, kernel, tlp);
-                plans.extend(plan.map(|plan| (kernel.chunk, plan)));
-                remarks.extend(options.explains.then_some(remark));
-            }
-        });
-    }
+    let mut plans = vectors::plan(input, &program, &rewritten);
     let mut helpers = Helpers::new(&backend, &mut program, &mut names, &rewritten);
     let mut runners = FxHashMap::default();
     for &function in &rewritten {
-        let own = kernels::lower(&backend, &mut program, &mut names, &mut helpers, &mut plans, function);
+        let own =
+            kernels::lower(&backend, &mut program, &mut names, &mut helpers, &mut plans.kernels, function);
         runners.insert(function, own);
         helpers.lower(&backend, &mut program, function);
     }
 
     let mut edits = Vec::new();
-    let mut workaround = narrows_doubles(&program).then(|| WITHOUT_SLP.to_owned());
-    let mut rewritten = rewritten;
-    rewritten.sort_by_key(|&function| program.functions[function].span.start);
+    let mut workaround = backend.narrows_doubles.then(|| WITHOUT_SLP.to_owned());
     for site in rewritten.iter().filter_map(|&function| Site::new(input, &program, &names, function)) {
         let mut parts = vec![workaround.take().unwrap_or_default(), site.hoisted(), helpers.prototypes(site)];
         parts.extend(runners[&site.function].iter().map(|runner| runner.print(&backend, site)));
@@ -106,9 +103,12 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
             runners.remove(&site.function).into_iter().flatten().filter_map(|it| it.print_vectors(site));
         edits.extend(vectorised.map(|text| Edit::new(Place::End, text)));
     }
+    for (helper, plan) in plans.helpers {
+        edits.push(Edit::new(Place::End, vectors::print_helper(input, &program, &mut names, helper, plan)));
+    }
     let target_code: Vec<_> = program.definitions().map(|(_, _, definition)| definition.item).collect();
     host::add_common_edits(input, &target_code, &mut edits);
-    Generated { edits, device: None, remarks }
+    Generated { edits, device: None, remarks: plans.remarks }
 }
 
 impl Backend<'_> {

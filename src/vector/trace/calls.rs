@@ -110,7 +110,7 @@ impl Tracer<'_> {
         if self.spread.is_some() {
             return self.obstacle("a call of a function that cannot be seen, at a VVL above 1");
         }
-        (self.shared.has_called, self.shared.has_stored) = (true, true);
+        self.shared.has_stored = true;
         let mut lent = Vec::new();
         for (&value, argument) in values.iter().zip(arguments) {
             let address = self.graph.polynomial(value);
@@ -134,7 +134,13 @@ impl Tracer<'_> {
     ) -> Traced<Vec<Value>> {
         let result =
             if result.is_void() { None } else { Some(self.graph.define(self.scalar(result)?, Level::Lane)) };
-        self.push(Action::Call(Box::new(Call { callee, arguments, result })));
+        let may_take_vectors = self.program.vvl == 1
+            && match callee {
+                Callee::Function(id) => self.program.functions[id].marks.target,
+                Callee::Pointer(pointer) => self.graph[pointer].level <= Level::Launch,
+                Callee::Atomic(_) => false,
+            };
+        self.push(Action::Call(Box::new(Call { callee, arguments, result, may_take_vectors })));
         Ok(result.into_iter().collect())
     }
 }

@@ -65,6 +65,9 @@ impl Tracer<'_> {
             ExprKind::Variable(variable) if ty.is_scalar() && !self.storage.contains_key(variable) => {
                 self.read_cell(*variable, Cell::at(0), self.scalar(ty)?)?
             }
+            ExprKind::Global(id) if let Some(&position) = self.constants.get(id) => {
+                self.graph.add(Op::Argument(position), self.scalar(ty)?)
+            }
             ExprKind::CompoundLiteral(initializer) => return self.initial_values(ty, Some(initializer)),
             ExprKind::Member(whole, index) if !whole.outermost_object().is_lvalue() => {
                 let (values, start) = (self.evaluate(whole)?, self.member_offset(&whole.ty, *index)?);

@@ -20,9 +20,9 @@ pub struct Spread {
 
 impl Tracer<'_> {
     /// The TLP's index.
-    pub(super) fn first_site(&mut self, ty: Scalar) -> Traced<Value> {
+    pub(super) fn first_site(&mut self, ty: Scalar, spreads_lanes: bool) -> Traced<Value> {
         let index = self.sites.index(&mut self.graph);
-        if !self.subject.spreads_lanes {
+        if !spreads_lanes {
             return Ok(self.graph.sum(index, ty, false));
         }
         let (site, vvl) = (self.graph.sum(index.clone(), Scalar::INT, false), self.program.vvl.into());

@@ -32,7 +32,6 @@ pub struct SharedMemory {
     /// The sizes of the structs whose members all sites name.
     structs: FxHashMap<Polynomial, i64>,
     pub has_stored: bool,
-    pub has_called: bool,
     pub has_called_host: bool,
     /// The arrays that a function we cannot see may use as scratch space for all sites.
     pub lent: FxHashSet<Value>,
@@ -40,7 +39,7 @@ pub struct SharedMemory {
 
 impl SharedMemory {
     pub fn restart(&mut self) {
-        (self.has_stored, self.has_called, self.has_called_host) = (false, false, false);
+        (self.has_stored, self.has_called_host) = (false, false);
         self.lent.clear();
     }
 }
@@ -305,7 +304,8 @@ impl Tracer<'_> {
         };
         match self.state.mask {
             _ if offset >= 0 && end <= constant_bytes => true,
-            _ if self.shared.has_called => false,
+            // It may have stopped the program, over this very pointer.
+            _ if self.shared.has_called_host => false,
             Mask::ALL => {
                 let whole = self.shared.structs.get(&start).copied().unwrap_or(0);
                 if start.as_value().is_some() {

@@ -3,6 +3,7 @@
 //! Calls are followed and constant loops are unrolled. Private variables become values, and branches
 //! become masks. What is left is a list of steps on target memory.
 
+mod arguments;
 mod arithmetic;
 mod calls;
 mod expressions;
@@ -21,10 +22,8 @@ use self::memory::{SharedMemory, Storage};
 use self::shapes::Shapes;
 use self::state::{State, Target};
 use super::sites::Sites;
-use super::{
-    Action, Graph, Level, Mask, Obstacle, Op, Polynomial, Scalar, Source, Step, Subject, Value, steps,
-};
-use crate::ir::{Definition, FunctionId, Program, VariableId};
+use super::{Action, Graph, Level, Mask, Obstacle, Polynomial, Scalar, Shape, Source, Step, Value, steps};
+use crate::ir::{FunctionId, GlobalId, Program, VariableId};
 use crate::source::Span;
 
 /// In nodes of the IR that are visited. It bounds the time spent on code that unrolls badly.
@@ -42,6 +41,17 @@ fn obstacle<T>(what: impl Into<String>, span: Span) -> Traced<T> {
     Err(Stop::Obstacle(Obstacle { what: what.into(), span }))
 }
 
+/// What the traced function is, which says what its arguments are.
+#[derive(Clone)]
+pub enum Subject {
+    /// The parameter at `index` is the site.
+    Chunk {
+        index: usize,
+        spreads_lanes: bool,
+    },
+    Helper(Vec<Shape>),
+}
+
 struct Frame {
     function: FunctionId,
     variables: Vec<VariableId>,
@@ -50,7 +60,12 @@ struct Frame {
 pub struct Tracer<'a> {
     source: &'a Source<'a>,
     program: &'a Program,
-    subject: &'a Subject,
+    function: FunctionId,
+    subject: Subject,
+    /// Those of a helper.
+    pub arguments: Vec<Value>,
+    /// The constants that a chunk also has as arguments, by their positions. Its helpers read the same values.
+    pub constants: FxHashMap<GlobalId, usize>,
     pub graph: Graph,
     pub sites: Sites,
     /// The bytes that each lane has of each piece of scratch memory.
@@ -78,12 +93,15 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(source: &'a Source<'a>, subject: &'a Subject) -> Self {
+    pub fn new(source: &'a Source<'a>, function: FunctionId, subject: Subject) -> Self {
         let mut graph = Graph::default();
         Self {
             source,
             program: source.program,
+            function,
             subject,
+            arguments: Vec::new(),
+            constants: FxHashMap::default(),
             poison: graph.define(Scalar::INT, Level::Lane),
             graph,
             sites: Sites::new(),
@@ -116,13 +134,16 @@ impl<'a> Tracer<'a> {
     }
 
     fn trace_once(&mut self) -> Traced<Vec<Step>> {
-        let function = &self.program.functions[self.subject.function];
+        let function = &self.program.functions[self.function];
         let Some(definition) = &function.definition else { return obstacle("a missing body", function.span) };
         (self.state, self.spread, self.span) = (State::new(), None, function.span);
         (self.steps, self.parked, self.frames, self.enclosing, self.loop_starts) = Default::default();
         self.shared.restart();
         self.sites.splits.clear();
-        self.run(definition)?;
+        match self.subject.clone() {
+            Subject::Chunk { index, spreads_lanes } => self.run_chunk(definition, index, spreads_lanes)?,
+            Subject::Helper(shapes) => self.run_helper(definition, &shapes)?,
+        }
         if self.graph.masks.is_exhausted() || self.sites.assumed == Mask::NONE {
             let first = self.avoided.first().filter(|_| self.sites.assumed == Mask::NONE).cloned();
             return first
@@ -132,22 +153,6 @@ impl<'a> Tracer<'a> {
         steps::prune(&mut self.graph, &mut steps, self.sites.assumed);
         self.check_escapes(&steps)?;
         Ok(steps)
-    }
-
-    fn run(&mut self, definition: &'a Definition) -> Traced<()> {
-        let mut arguments = Vec::new();
-        for (position, &parameter) in definition.parameters.iter().enumerate() {
-            let ty = &self.program.variables[parameter].ty;
-            arguments.push(match self.scalar(ty) {
-                Ok(scalar) if position == self.subject.index => vec![self.first_site(scalar)?],
-                Ok(scalar) => vec![self.graph.add(Op::Argument(position), scalar)],
-                Err(_) => {
-                    let address = self.graph.add(Op::ArgumentAddress(position), Scalar::Pointer);
-                    self.load(&address.into(), ty)?
-                }
-            });
-        }
-        self.inline(self.subject.function, definition, arguments).map(drop)
     }
 
     fn push(&mut self, action: Action) {

@@ -1,22 +1,44 @@
 //! Says what the vectoriser did with a kernel, or why it did nothing.
 
 use crate::diagnostics::{Code, Diagnostic};
+use crate::ir::{FunctionId, Program};
 use crate::source::Span;
-use crate::vector::{Action, Obstacle, Plan, Setup, Step};
+use crate::vector::{Action, HelperPlan, Obstacle, Plan, Setup, Shape, Step};
 
-pub fn refusal(tlp: Span, obstacle: &Obstacle) -> Diagnostic<Span> {
-    let remark = Diagnostic::new(
-        Code::NotVectorised,
-        format!("this TLP is not vectorised, because of {}", obstacle.what),
-    );
-    if obstacle.span == tlp {
-        remark.at(tlp)
-    } else {
-        remark.at(tlp).label(obstacle.span, "this stands in the way")
-    }
+pub fn of_kernel(tlp: Span, plan: Result<&Plan, &Obstacle>) -> Diagnostic<Span> {
+    plan.map_or_else(|obstacle| refusal("this TLP", tlp, obstacle), |plan| description(tlp, plan))
 }
 
-pub fn description(tlp: Span, plan: &Plan) -> Diagnostic<Span> {
+pub fn of_helper(
+    program: &Program,
+    id: FunctionId,
+    plan: Result<&HelperPlan, &Obstacle>,
+) -> Diagnostic<Span> {
+    let function = &program.functions[id];
+    let plan = match plan {
+        Ok(plan) => plan,
+        Err(obstacle) => return refusal("this function", function.span, obstacle),
+    };
+    let message =
+        format!("this function runs {} sites at a time for kernels that cannot see it", HelperPlan::LANES);
+    let parameters = function.definition.iter().flat_map(|definition| &definition.parameters);
+    parameters.zip(&plan.shapes).fold(
+        Diagnostic::new(Code::Vectorised, message).at(function.span),
+        |remark, (&id, shape)| match shape {
+            Shape::Consecutive => remark.label(program.variables[id].span, "if this counts the sites"),
+            Shape::Uniform => remark.label(program.variables[id].span, "if they share this"),
+            Shape::Linear | Shape::Any => remark,
+        },
+    )
+}
+
+fn refusal(subject: &str, span: Span, obstacle: &Obstacle) -> Diagnostic<Span> {
+    let message = format!("{subject} is not vectorised, because of {}", obstacle.what);
+    let remark = Diagnostic::new(Code::NotVectorised, message).at(span);
+    if obstacle.span == span { remark } else { remark.label(obstacle.span, "this stands in the way") }
+}
+
+fn description(tlp: Span, plan: &Plan) -> Diagnostic<Span> {
     let mut done = vec![format!("this TLP runs {} sites at a time", plan.lanes)];
     let count = |is_wanted: bool| {
         plan.setup
@@ -46,7 +68,7 @@ pub fn description(tlp: Span, plan: &Plan) -> Diagnostic<Span> {
     for (tally, what) in [
         (traffic.strided, "strided accesses; an SoA layout would be faster"),
         (traffic.scattered, "gathers and scatters"),
-        (traffic.calls, "calls that each lane makes in turn"),
+        (traffic.calls, "calls that each lane makes in turn, unless the callee has a form for vectors"),
     ] {
         if let Some((span, count)) = tally {
             remark = remark.label(span, format!("the first of {count} {what}"));

@@ -1,10 +1,11 @@
 //! Steps as C statements. A run of steps under one mask is skipped if no lane is in that.
 
+use super::helper::letters;
 use super::types::{element, real_literal};
 use super::values::Operands;
 use super::writer::Writer;
 use crate::ir::Intrinsic;
-use crate::vector::{Access, Action, Call, Callee, Carried, Level, Loop, Mask, Scalar, Step, Value};
+use crate::vector::{Access, Action, Call, Callee, Carried, Level, Loop, Mask, Scalar, Shape, Step, Value};
 
 /// A shorter run of computations takes less time than a branch that may be mispredicted.
 const SHORTEST_SKIPPED: usize = 8;
@@ -104,8 +105,41 @@ impl Writer<'_> {
                 element(ty)
             )
         });
-        let each = format!("for (tdp_lane = 0; tdp_lane < {}; tdp_lane++)", self.lanes.0);
+        if call.may_take_vectors {
+            self.call_with_vectors(call, mask);
+        }
+        let otherwise = if call.may_take_vectors { "else " } else { "" };
+        let each = format!("{otherwise}for (tdp_lane = 0; tdp_lane < {}; tdp_lane++)", self.lanes.0);
         self.line(format!("{each} {test}{target}{callee}({});", arguments.join(", ")));
+    }
+
+    /// The `if` that calls the callee's form for vectors, where it has one for these arguments and all lanes run.
+    fn call_with_vectors(&mut self, call: &Call, mask: Mask) {
+        let function = match call.callee {
+            Callee::Pointer(pointer) => self.value(pointer, mask).code,
+            Callee::Function(id) => format!("(tdp_word)&{}", self.program.functions[id].name),
+            Callee::Atomic(_) => return,
+        };
+        let shapes = letters(call.arguments.iter().map(|&argument| Shape::of(self.graph, argument)));
+        let (helper, slots, count) =
+            (self.fresh_name("helper"), self.fresh_name("slots"), call.arguments.len());
+        let lookup = format!("tdp_helper *{helper} = tdp_find_helper({function}, \"{shapes}\");");
+        if self.hoists {
+            self.launch.line(lookup, self.token)
+        } else {
+            self.line(lookup)
+        }
+        self.line(format!("tdp_i64x4 {slots}[{}];", count + 1));
+        for (position, &argument) in call.arguments.iter().enumerate() {
+            let (ty, vector) = (self.lanes.vector(self.graph[argument].ty), self.vector(argument, mask).code);
+            self.line(format!("TDP_AT({ty}, {slots} + {position}) = {vector};"));
+        }
+        let is_whole =
+            if self.runs_all_lanes(mask) { String::new() } else { format!("{} == 15 && ", self.bits(mask)) };
+        let result = call.result.map_or("(void)0".into(), |result| {
+            format!("{} = TDP_AT({}, {slots} + {count})", self.value(result, mask).code, self.type_of(result))
+        });
+        self.line(format!("if ({is_whole}{helper} && {helper}({slots})) {result};"));
     }
 
     fn accumulate(&mut self, operation: Intrinsic, access: &Access, mask: Mask) {

@@ -16,7 +16,7 @@ const AHEAD: i64 = 512;
 const MOST_STREAMS_UNAIDED: usize = 3;
 
 impl Writer<'_> {
-    fn give_up_unless(&mut self, condition: &str) {
+    pub fn give_up_unless(&mut self, condition: &str) {
         self.launch.line(format!("if (!{condition}) return 0;"), self.token);
     }
 
@@ -24,8 +24,15 @@ impl Writer<'_> {
         self.value(value, Mask::ALL).code
     }
 
-    pub fn setup(&mut self, setup: &[Setup], width: u8) {
-        self.give_up_unless(&format!("tdp_start_walk(&tdp_sites, tdp_extent, {width})"));
+    pub fn begin(&mut self, scratch: &[u64], setup: &[Setup], assumed: Mask) {
+        self.launch.line("int tdp_lane TDP_UNUSED;", self.token);
+        for (number, bytes) in scratch.iter().enumerate() {
+            let bytes = bytes * u64::from(self.lanes.0);
+            self.launch.line(
+                format!("char tdp_scratch_{number}[{bytes}] __attribute__((__aligned__(64)));"),
+                self.token,
+            );
+        }
         for check in setup {
             let condition = match *check {
                 Setup::Require(mask) => self.mask(mask, Mask::ALL).code,
@@ -48,6 +55,7 @@ impl Writer<'_> {
             };
             self.give_up_unless(&condition);
         }
+        self.known = assumed;
     }
 
     /// With `has_tail`, a row's last vector overlaps the one before it.
@@ -150,20 +158,6 @@ impl Writer<'_> {
         section
     }
 
-    /// The contiguous accesses, by their streams, each with whether it is read and whether it is written.
-    fn streams(&self, steps: &[Step]) -> IndexMap<Polynomial, (bool, bool)> {
-        let mut streams: IndexMap<Polynomial, (bool, bool)> = IndexMap::new();
-        for step in steps {
-            if let Some(access) =
-                step.access().filter(|it| it.is_contiguous(self.graph) && self.is_of_site(it))
-            {
-                let (is_read, is_written) = streams.entry(access.stream()).or_default();
-                *if step.has_effect() { is_written } else { is_read } = true;
-            }
-        }
-        streams
-    }
-
     /// The first address of each line that a pair of vectors writes whole, and that the kernel does not read.
     fn streamed_outputs(&self, steps: &[Step]) -> Vec<Polynomial> {
         let mut read = Vec::new();
@@ -184,17 +178,70 @@ impl Writer<'_> {
         stores.step_by(2).map(|store| store.address.clone()).collect()
     }
 
-    fn prefetch(&mut self, steps: &[Step], is_conditional: bool) {
-        let mut streams = self.streams(steps);
+    /// An address in each cache line that a later vector will use, with whether it is written.
+    fn lines_ahead(&mut self, steps: &[Step]) -> Vec<(Polynomial, bool)> {
+        let mut streams: IndexMap<Polynomial, Stream> = IndexMap::new();
+        for step in steps {
+            let Some(access) = step.access().filter(|it| self.is_of_site(it) && !it.is_scratch(self.graph))
+            else {
+                continue;
+            };
+            let Some(stride) = self.graph.stride(&access.address).filter(|stride| !stride.is_zero()) else {
+                continue;
+            };
+            let (offset, is_contiguous) = (access.address.constant_term(), access.is_contiguous(self.graph));
+            let stream = streams.entry(access.stream()).or_insert(Stream {
+                stride,
+                is_contiguous,
+                first: offset,
+                last: offset,
+                is_written: false,
+            });
+            (stream.first, stream.last) = (stream.first.min(offset), stream.last.max(offset));
+            stream.is_written |= step.has_effect();
+        }
         streams.retain(|stream, _| !self.streamed.iter().any(|it| it.minus(stream).as_constant().is_some()));
-        if streams.len() <= std::env::var("UNAIDED").map_or(MOST_STREAMS_UNAIDED, |it| it.parse().unwrap()) {
+        let is_unaided =
+            streams.len() <= std::env::var("UNAIDED").map_or(MOST_STREAMS_UNAIDED, |it| it.parse().unwrap());
+        let ahead = std::env::var("AHEAD").map_or(AHEAD, |it| it.parse().unwrap());
+        let sites_ahead = std::env::var("SITES").map_or(8, |it| it.parse().unwrap());
+        let mut lines = Vec::new();
+        for (start, stream) in streams {
+            let span = stream
+                .stride
+                .as_constant()
+                .filter(|&stride| stride > 0 && stride <= stream.last - stream.first + LINE);
+            let offsets: Vec<Polynomial> = match span {
+                _ if stream.is_contiguous && is_unaided => Vec::new(),
+                _ if stream.is_contiguous => vec![ahead.into()],
+                _ if sites_ahead == 0 => Vec::new(),
+                Some(stride) => (0..stride * i64::from(self.lanes.0))
+                    .step_by(LINE as usize)
+                    .map(|it| (it + (stride * sites_ahead).max(ahead)).into())
+                    .collect(),
+                None => (0..i64::from(self.lanes.0))
+                    .flat_map(|lane| {
+                        let site = stream.stride.scaled(lane + sites_ahead);
+                        (stream.first..=stream.last)
+                            .step_by(LINE as usize)
+                            .take(8)
+                            .map(move |it| site.plus(&it.into()))
+                    })
+                    .collect(),
+            };
+            lines.extend(offsets.into_iter().map(|offset| (start.plus(&offset), stream.is_written)));
+        }
+        lines
+    }
+
+    fn prefetch(&mut self, steps: &[Step], is_conditional: bool) {
+        let lines = self.lines_ahead(steps);
+        if lines.is_empty() {
             return;
         }
-        let ahead = std::env::var("AHEAD").map_or(AHEAD, |it| it.parse().unwrap());
         let prefetch = |this: &mut Self| {
-            for (stream, (_, is_written)) in streams {
-                let address =
-                    Operands::new(this, Mask::ALL).lane_address(&stream.plus(&ahead.into()), 0, None);
+            for (line, is_written) in lines {
+                let address = Operands::new(this, Mask::ALL).lane_address(&line, 0, None);
                 this.line(format!("__builtin_prefetch((void *)({address}), {});", u8::from(is_written)));
             }
         };
@@ -204,4 +251,12 @@ impl Writer<'_> {
             prefetch(self)
         }
     }
+}
+
+struct Stream {
+    stride: Polynomial,
+    is_contiguous: bool,
+    first: i64,
+    last: i64,
+    is_written: bool,
 }

@@ -5,8 +5,9 @@
 use rustc_hash::FxHashMap;
 
 use super::types::Lanes;
+use crate::backend::Input;
 use crate::backend::names::Names;
-use crate::backend::printer::Lines;
+use crate::backend::printer::{Dialect, Lines, Printer};
 use crate::ir::Program;
 use crate::vector::{Graph, Level, Mask, Polynomial, Value};
 
@@ -90,6 +91,13 @@ impl Section {
     }
 }
 
+pub fn printer_at_end<'a>(input: Input<'a>, program: &'a Program, names: &'a Names) -> Printer<'a> {
+    let printer = Printer::new(program, names, Dialect::C).placed_at(input.source, input.source.tokens.len());
+    let mut printer = printer.marking_lines(input.marks_lines().then_some(input.source));
+    printer.avoid_symbols();
+    printer
+}
+
 pub struct Writer<'a> {
     pub program: &'a Program,
     pub names: &'a Names,
@@ -103,6 +111,8 @@ pub struct Writer<'a> {
     pub externals: Vec<String>,
     /// What a thread does after its last site.
     pub endings: Vec<String>,
+    /// False where there is no loop to move work out of.
+    pub hoists: bool,
     pub extent: Extent,
     /// The cache lines that are written past the caches, by their first addresses.
     pub streamed: Vec<Polynomial>,
@@ -124,6 +134,7 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(
+        input: Input,
         program: &'a Program,
         names: &'a Names,
         graph: &'a mut Graph,
@@ -137,7 +148,12 @@ impl<'a> Writer<'a> {
             graph,
             lanes: Lanes(lanes),
             arguments,
-            vector_library: &[],
+            vector_library: if input.options.wants_same_bits() {
+                &[]
+            } else {
+                super::maths::vector_library(input.source)
+            },
+            hoists: true,
             externals,
             endings,
             extent: Extent::Whole,
@@ -185,7 +201,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn remember(&mut self, key: Key, level: Level, ty: &str, hint: &str, value: Text) -> Text {
-        let name = self.fresh_name(hint);
+        let (name, level) = (self.fresh_name(hint), if self.hoists { level } else { Level::Lane });
         let section = match level {
             Level::Constant | Level::Launch => &mut self.launch,
             Level::Row => &mut self.row,
@@ -236,6 +252,20 @@ impl<'a> Writer<'a> {
         let mut body = std::mem::take(&mut self.outer);
         body.append(std::mem::take(&mut self.body));
         body
+    }
+
+    /// The whole function.
+    pub fn finish(mut self, comment: &str, heading: &str, token: usize) -> Section {
+        let mut whole = Section::default();
+        self.externals.sort_unstable();
+        self.externals.dedup();
+        self.externals.into_iter().for_each(|external| whole.line(external, token));
+        self.endings.dedup();
+        self.endings.into_iter().for_each(|ending| self.launch.line(ending, token));
+        self.launch.line("return 1;", token);
+        whole.line(comment, token);
+        whole.block(heading, self.launch, token);
+        whole
     }
 
     /// Ends the code for a row.

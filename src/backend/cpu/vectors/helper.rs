@@ -1,0 +1,63 @@
+//! A helper's form for four sites, and the entry by which kernels in other files find it.
+
+use super::writer::{Writer, printer_at_end};
+use crate::backend::Input;
+use crate::backend::names::Names;
+use crate::ir::{FunctionId, Linkage, Program};
+use crate::vector::{HelperPlan, Shape};
+
+/// As `tdp_find_helper` reads them.
+pub fn letters(shapes: impl IntoIterator<Item = Shape>) -> String {
+    let letter = |shape| match shape {
+        Shape::Uniform => 'u',
+        Shape::Consecutive => 'c',
+        Shape::Linear => 'l',
+        Shape::Any => 'a',
+    };
+    shapes.into_iter().map(letter).collect()
+}
+
+/// Whether a kernel is likely to call it without seeing its body: from another file, or through a pointer.
+pub fn is_called_unseen(Input { source, outline, .. }: Input, program: &Program, id: FunctionId) -> bool {
+    let function = &program.functions[id];
+    let signature = function.signature();
+    if program.vvl > 1 || !function.marks.target || function.marks.entry || function.linkage == Linkage::Ours
+    {
+        return false;
+    }
+    let declared: Vec<usize> =
+        outline.declarations(&function.name).map(|(_, declared)| declared.name).collect();
+    let uses = (0..source.tokens.len())
+        .filter(|token| source.at(*token) == &*function.name && !declared.contains(token));
+    let (calls, addresses): (Vec<usize>, Vec<usize>) = uses.partition(|&token| source.at(token + 1) == "(");
+    let is_in_header =
+        declared.iter().any(|&token| source.position(token).0 != source.position(function.span.start).0);
+    let is_for_others = function.linkage == Linkage::External && (is_in_header || calls.is_empty());
+    let is_inline = outline.declarations(&function.name).any(|(item, _)| item.specifiers.is_inline);
+    signature.is_prototype && !signature.is_variadic && !is_inline && (is_for_others || !addresses.is_empty())
+}
+
+pub fn print_helper(
+    input: Input,
+    program: &Program,
+    names: &mut Names,
+    id: FunctionId,
+    mut plan: HelperPlan,
+) -> String {
+    let (function, arguments) = (&program.functions[id], ["tdp_slots".to_owned()]);
+    let (own, token) = (&function.name, function.span.start);
+    let (name, entry) = (names.fresh(&format!("{own}_vectors")), names.fresh(&format!("{own}_entry")));
+    let mut writer = Writer::new(input, program, names, &mut plan.graph, HelperPlan::LANES, &arguments);
+    writer.token = token;
+    writer.begin(&plan.scratch, &plan.setup, plan.assumed);
+    writer.hoists = false;
+    writer.steps(&plan.steps);
+    let body = writer.take_body();
+    writer.launch.append(body);
+    let comment = format!("/* {own}, {} sites at a time. */", HelperPlan::LANES);
+    let mut whole = writer.finish(&comment, &format!("TDP_FOR_VECTORS int {name}(void *tdp_slots)"), token);
+    whole.line(format!("TDP_HELPER({entry}, {own}, \"{}\", {name});", letters(plan.shapes)), token);
+    let mut printer = printer_at_end(input, program, names);
+    whole.print(&mut printer.lines);
+    printer.finish()
+}

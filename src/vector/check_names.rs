@@ -1,0 +1,39 @@
+//! Refuses code that needs a name which is out of scope at the end of the file, where it is printed.
+
+use super::{Action, Callee, Graph, Live, Obstacle, Op, Setup, Source, Step};
+use crate::ir::Symbol;
+use crate::source::Span;
+
+pub fn check_names(
+    source: &Source,
+    graph: &Graph,
+    setup: &[Setup],
+    steps: &[Step],
+    span: Span,
+) -> Result<(), Obstacle> {
+    let mut live = Live::of(graph, steps);
+    setup.iter().for_each(|check| live.add(check.values(graph)));
+    let mut symbols = Vec::new();
+    for &value in &live.values {
+        match graph[value].op {
+            Op::Address(symbol) => symbols.push(symbol),
+            Op::Maths(function, _) => symbols.push(Symbol::Function(function)),
+            _ => {}
+        }
+    }
+    Step::walk(steps, &mut |step| {
+        if let Action::Call(call) = &step.action
+            && let Callee::Function(function) = call.callee
+        {
+            symbols.push(Symbol::Function(function));
+        }
+    });
+    let hidden =
+        symbols.into_iter().filter(|&symbol| !(source.can_name)(symbol)).map(|symbol| match symbol {
+            Symbol::Function(id) => &source.program.functions[id].name,
+            Symbol::Global(id) => &source.program.globals[id].name,
+        });
+    hidden.min().map_or(Ok(()), |name| {
+        Err(Obstacle { what: format!("`{name}`, which only one function declares"), span })
+    })
+}

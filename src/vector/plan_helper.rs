@@ -1,0 +1,102 @@
+//! A form of a helper that runs four sites in one call, for kernels that cannot see its body.
+//!
+//! Its callers are unknown, so the shape of each argument is guessed from its uses. A caller whose
+//! arguments have other shapes calls the helper itself, once for each lane.
+
+use super::trace::{Subject, Tracer};
+use super::{
+    Access, Cost, Graph, Live, Mask, Obstacle, Op, Polynomial, Scalar, Setup, Source, Step, Value,
+    check_names, check_sharing, drop_dead_stores, group_fields, steps,
+};
+use crate::ir::{FunctionId, Type};
+
+/// How an argument differs from lane to lane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Uniform,
+    /// It counts up by one, as a site's index does.
+    Consecutive,
+    /// It has a stride, as the address of a private array does.
+    Linear,
+    Any,
+}
+
+impl Shape {
+    pub fn of(graph: &Graph, value: Value) -> Self {
+        match graph.stride(&graph.polynomial(value)).map(|stride| stride.as_constant()) {
+            None => Self::Any,
+            Some(Some(0)) => Self::Uniform,
+            Some(Some(1)) => Self::Consecutive,
+            Some(_) => Self::Linear,
+        }
+    }
+}
+
+/// The steps take the address of a vector for each argument, followed by one for the result.
+pub struct HelperPlan {
+    pub graph: Graph,
+    pub shapes: Vec<Shape>,
+    pub setup: Vec<Setup>,
+    pub assumed: Mask,
+    pub steps: Vec<Step>,
+    pub scratch: Vec<u64>,
+}
+
+impl HelperPlan {
+    pub const LANES: u8 = 4;
+}
+
+pub fn plan_helper(source: &Source, id: FunctionId) -> Result<HelperPlan, Obstacle> {
+    let function = &source.program.functions[id];
+    let shapes = guess_shapes(source, id, &function.signature().parameters)?;
+    let mut tracer = Tracer::new(source, id, Subject::Helper(shapes.clone()));
+    let mut steps = tracer.trace()?;
+    let Tracer { mut graph, mut sites, scratch, .. } = tracer;
+    check_sharing::check_sharing(&mut graph, &steps)?;
+    check_names::check_names(source, &graph, &sites.setup, &steps, function.span)?;
+    drop_dead_stores::drop_dead_stores(&mut graph, &mut sites, &mut steps);
+    group_fields::group_fields(&mut graph, &mut sites, &mut steps);
+    steps::prune(&mut graph, &mut steps, sites.assumed);
+    let cost = Cost::of(&graph, &steps, HelperPlan::LANES);
+    if cost.vector > cost.scalar {
+        return Err(Obstacle { what: Cost::NO_GAIN.into(), span: function.span });
+    }
+    Ok(HelperPlan { graph, shapes, setup: sites.setup, assumed: sites.assumed, steps, scratch })
+}
+
+fn guess_shapes(source: &Source, id: FunctionId, types: &[Type]) -> Result<Vec<Shape>, Obstacle> {
+    let mut tracer = Tracer::new(source, id, Subject::Helper(vec![Shape::Uniform; types.len()]));
+    let steps = tracer.trace()?;
+    let (graph, arguments) = (&tracer.graph, &tracer.arguments);
+    let (mut addresses, mut stored, mut tests) = (Vec::new(), Vec::new(), Live::of_values(graph, []));
+    Step::walk(&steps, &mut |step| {
+        tests.add(graph.masks.tests(step.mask));
+        addresses.extend(step.access().map(Access::stream));
+        stored
+            .extend(step.access().filter(|_| step.has_effect()).and_then(|store| graph.root(&store.address)));
+    });
+    tests.add(graph.masks.tests(tracer.sites.assumed));
+    for &value in &Live::of(graph, &steps).values {
+        if let Op::Fixed(address) = graph[value].op {
+            addresses.push(Access { address: graph.polynomial(address), values: vec![value] }.stream());
+        }
+    }
+    let inputs: Vec<Live> =
+        addresses.iter().map(|address| Live::of_values(graph, address.values())).collect();
+    let uses = |argument: &Value| inputs.iter().filter(|inputs| inputs.values.contains(argument)).count();
+    let is_index =
+        |argument: &&Value| matches!(graph[**argument].ty, Scalar::Signed(4..) | Scalar::Unsigned(4..));
+    let site = arguments.iter().rev().filter(is_index).max_by_key(|&it| uses(it)).filter(|&it| uses(it) > 0);
+    let shape = |(argument, ty): (&Value, &Type)| match ty.pointee() {
+        Some(pointee) => {
+            let mut own = addresses.iter().filter(|address| graph.root(address) == Some(*argument));
+            let is_small = uses(argument) > 0 && own.all(|address| *address == Polynomial::from(*argument));
+            let is_data = pointee.innermost().is_arithmetic() || stored.contains(argument);
+            if is_small && is_data { Shape::Linear } else { Shape::Uniform }
+        }
+        None if site == Some(argument) => Shape::Consecutive,
+        None if ty.is_integer() && (uses(argument) > 0 || tests.values.contains(argument)) => Shape::Uniform,
+        None => Shape::Any,
+    };
+    Ok(arguments.iter().zip(types).map(shape).collect())
+}
