@@ -56,7 +56,8 @@ static __inline__ void tdp_rebase(void *tdp_pointer, const void *tdp_original, v
 #define TDP_AT_LEVEL(level) __attribute__((__optimize__(level)))
 #endif
 
-#define TDP_OPTIMISED TDP_AT_LEVEL("O3")
+/* gcc 12 may address an array from a null base in a loop, and then delete the access. */
+#define TDP_OPTIMISED TDP_AT_LEVEL("O3,no-delete-null-pointer-checks")
 
 /* The copies of a kernel, of which tdp_isa picks one. */
 #define TDP_FOR_BASELINE static __attribute__((__noinline__)) TDP_OPTIMISED

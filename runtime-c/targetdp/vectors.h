@@ -51,7 +51,7 @@ typedef struct { tdp_word function; const char *shapes; tdp_helper *helper; } td
   static tdp_helper_entry entry __attribute__((__used__, __aligned__(8), __section__("tdp_helpers_1"))) = { \
       (tdp_word)&function, shapes, helper}
 
-/* Each argument is uniform, consecutive, linear or anything, by its letter. Gives null if no form takes these. */
+/* Each argument is uniform, consecutive, linear, private or anything, by its letter. Null means no such form. */
 static __inline__ tdp_helper *tdp_find_helper(tdp_word tdp_function, const char *tdp_shapes) {
   extern tdp_helper_entry __start_tdp_helpers_1[] __attribute__((__weak__, __visibility__("hidden")));
   extern tdp_helper_entry __stop_tdp_helpers_1[] __attribute__((__weak__, __visibility__("hidden")));
@@ -142,19 +142,14 @@ TDP_VECTOR_INLINE void tdp_store_32x4(tdp_word tdp_address, tdp_i32x4 tdp_mask, 
 
 #ifdef __clang__
 #define TDP_MIX(type, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define TDP_JOIN(low, high) __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
 #else
 #define TDP_MIX(type, a, b, ...) __builtin_shuffle(a, b, (type){__VA_ARGS__})
+#define TDP_JOIN(low, high) __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(low), high, 1)
 #endif
 
 /* The 16 bytes at each of two addresses, as the halves of a vector. */
-TDP_VECTOR_INLINE tdp_f32x8 tdp_load_halves(tdp_word tdp_low, tdp_word tdp_high) {
-#ifdef __clang__
-  return __builtin_shufflevector(TDP_AT(tdp_f32x4, tdp_low), TDP_AT(tdp_f32x4, tdp_high), 0, 1, 2, 3, 4, 5, 6, 7);
-#else
-  return __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(TDP_AT(tdp_f32x4, tdp_low)),
-                                          TDP_AT(tdp_f32x4, tdp_high), 1);
-#endif
-}
+#define TDP_HALVES(low, high) TDP_JOIN(TDP_AT(tdp_f32x4, low), TDP_AT(tdp_f32x4, high))
 
 #define TDP_HALF(vector, half) __builtin_ia32_vextractf128_ps256((tdp_f32x8)(vector), half)
 

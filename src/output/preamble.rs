@@ -79,7 +79,8 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     let mut wanted: Wanted =
         words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
     let mut lowered = Vec::new();
-    for header in [api::VECTORS, api::WALK, api::LOWERED] {
+    let unused = if wanted.contains("TDP_FOR_VECTORS") { 0 } else { 2 };
+    for header in &[api::VECTORS, api::WALK, api::LOWERED][unused..] {
         lowered.splice(..0, host_excerpt(header, options, &mut wanted));
     }
     let calls = host_excerpt(api::CALLS, options, &mut wanted);

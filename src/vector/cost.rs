@@ -2,12 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Action, Graph, Level, Live, Op, Step};
+use super::{Action, Graph, Level, Live, Obstacle, Op, Step};
 use crate::ir::BinaryOp;
 use crate::source::Span;
 
 const CALL: u64 = 30;
 const DIVISION: u64 = 10;
+
+/// The time that gcc takes grows with the square of each.
+const LARGEST: u64 = 12_000;
+const MOST_GATHERS: usize = 256;
 
 /// All are in instructions, with each loop's body counted once.
 pub struct Cost {
@@ -15,6 +19,8 @@ pub struct Cost {
     pub vector: u64,
     /// Of as many sites, one after another.
     pub scalar: u64,
+    /// The accesses that take each lane apart.
+    gathers: usize,
     /// Whether it has loops or calls, which may take any time.
     pub is_bounded: bool,
     pub traffic: Traffic,
@@ -33,11 +39,22 @@ pub struct Traffic {
 }
 
 impl Cost {
-    pub const NO_GAIN: &str = "its gathers and calls, which vectors would make slower";
+    /// `saves_divisions` makes up for gathers.
+    pub fn check(&self, saves_divisions: bool, span: Span) -> Result<(), Obstacle> {
+        let what = match () {
+            _ if self.vector > LARGEST || self.gathers > MOST_GATHERS => "its size",
+            _ if self.vector > self.scalar && !saves_divisions => {
+                "its gathers and calls, which vectors would make slower"
+            }
+            _ => return Ok(()),
+        };
+        Err(Obstacle { what: what.into(), span })
+    }
 
     pub fn of(graph: &Graph, steps: &[Step], lanes: u8) -> Self {
         let lanes = u64::from(lanes);
-        let mut cost = Self { vector: 0, scalar: 0, is_bounded: true, traffic: Traffic::default() };
+        let mut cost =
+            Self { vector: 0, scalar: 0, gathers: 0, is_bounded: true, traffic: Traffic::default() };
         let mut add = |vector: u64, site: u64| {
             (cost.vector, cost.scalar) = (cost.vector + vector, cost.scalar + site * lanes)
         };
@@ -53,6 +70,7 @@ impl Cost {
             }
         }
         let (mut traffic, mut seen, mut is_bounded) = (Traffic::default(), FxHashSet::default(), true);
+        let mut gathers = 0;
         Step::walk(steps, &mut |step| {
             let count =
                 |tally: &mut Option<(Span, usize)>, more| tally.get_or_insert((step.span, 0)).1 += more;
@@ -62,6 +80,7 @@ impl Cost {
                     add(1, 1)
                 }
                 Some(access) => {
+                    gathers += 1;
                     let is_strided = graph.stride(&access.address).is_some();
                     count(
                         if is_strided { &mut traffic.strided } else { &mut traffic.scattered },
@@ -71,7 +90,7 @@ impl Cost {
                 }
                 None if let Action::Call(call) = &step.action => {
                     count(&mut traffic.calls, 1);
-                    add(if call.may_take_vectors { CALL } else { lanes * (CALL + 4) }, CALL);
+                    add(if call.shapes.is_some() { CALL } else { lanes * (CALL + 4) }, CALL);
                 }
                 None => {}
             }
@@ -86,6 +105,6 @@ impl Cost {
                 traffic.bytes += if seen.insert(key) { access.bytes(graph) as u64 } else { 0 };
             }
         });
-        Self { traffic, is_bounded, ..cost }
+        Self { traffic, is_bounded, gathers, ..cost }
     }
 }

@@ -140,6 +140,8 @@ pub struct Graph {
     nodes: Vec<Node>,
     handles: FxHashMap<(Op, Scalar), Value>,
     pub masks: Masks,
+    /// Pointers to memory that no other pointer leads to.
+    pub exclusive: Vec<Value>,
 }
 
 impl std::ops::Index<Value> for Graph {

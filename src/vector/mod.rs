@@ -21,6 +21,7 @@ mod recover_nest;
 mod sites;
 mod split_streams;
 mod steps;
+pub mod streams;
 mod trace;
 
 pub use cost::Cost;

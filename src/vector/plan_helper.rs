@@ -18,17 +18,29 @@ pub enum Shape {
     Consecutive,
     /// It has a stride, as the address of a private array does.
     Linear,
+    /// It is such an address, and the only way to that array.
+    Private,
     Any,
 }
 
 impl Shape {
-    pub fn of(graph: &Graph, value: Value) -> Self {
-        match graph.stride(&graph.polynomial(value)).map(|stride| stride.as_constant()) {
-            None => Self::Any,
-            Some(Some(0)) => Self::Uniform,
-            Some(Some(1)) => Self::Consecutive,
-            Some(_) => Self::Linear,
-        }
+    /// `is_stored` says whether the caller puts the address of any private variable in memory.
+    pub fn of_arguments(graph: &Graph, arguments: &[Value], is_stored: bool) -> Vec<Self> {
+        let inputs: Vec<Live> =
+            arguments.iter().map(|&argument| Live::of_values(graph, [argument])).collect();
+        let shape = |&argument: &Value| {
+            let address = graph.polynomial(argument);
+            let scratch = graph.root(&address).filter(|&root| matches!(graph[root].op, Op::Scratch(_)));
+            let ways = |root| inputs.iter().filter(|inputs| inputs.values.contains(&root)).count();
+            match graph.stride(&address).map(|stride| stride.as_constant()) {
+                None => Self::Any,
+                Some(_) if !is_stored && scratch.is_some_and(|root| ways(root) == 1) => Self::Private,
+                Some(Some(0)) => Self::Uniform,
+                Some(Some(1)) => Self::Consecutive,
+                Some(_) => Self::Linear,
+            }
+        };
+        arguments.iter().map(shape).collect()
     }
 }
 
@@ -58,9 +70,7 @@ pub fn plan_helper(source: &Source, id: FunctionId) -> Result<HelperPlan, Obstac
     group_fields::group_fields(&mut graph, &mut sites, &mut steps);
     steps::prune(&mut graph, &mut steps, sites.assumed);
     let cost = Cost::of(&graph, &steps, HelperPlan::LANES);
-    if cost.vector > cost.scalar {
-        return Err(Obstacle { what: Cost::NO_GAIN.into(), span: function.span });
-    }
+    cost.check(false, function.span)?;
     Ok(HelperPlan { graph, shapes, setup: sites.setup, assumed: sites.assumed, steps, scratch })
 }
 
@@ -91,8 +101,11 @@ fn guess_shapes(source: &Source, id: FunctionId, types: &[Type]) -> Result<Vec<S
         Some(pointee) => {
             let mut own = addresses.iter().filter(|address| graph.root(address) == Some(*argument));
             let is_small = uses(argument) > 0 && own.all(|address| *address == Polynomial::from(*argument));
-            let is_data = pointee.innermost().is_arithmetic() || stored.contains(argument);
-            if is_small && is_data { Shape::Linear } else { Shape::Uniform }
+            match is_small {
+                true if stored.contains(argument) => Shape::Private,
+                true if pointee.innermost().is_arithmetic() => Shape::Linear,
+                _ => Shape::Uniform,
+            }
         }
         None if site == Some(argument) => Shape::Consecutive,
         None if ty.is_integer() && (uses(argument) > 0 || tests.values.contains(argument)) => Shape::Uniform,

@@ -71,19 +71,14 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
 
     let Traces { flat, anywhere, inner: mut steps } = trace_in_turn(&mut tracer)?;
     let Tracer { mut graph, mut sites, scratch, avoided, .. } = tracer;
+    let span = source.program.functions[kernel.chunk].span;
     let is_empty = flat.is_empty();
     let mut any_site = spreads_lanes.then_some(flat);
     let is_small = Cost::of(&graph, anywhere.as_ref().unwrap_or(&steps), 1).vector <= LARGEST_COPIED;
     let mut anywhere = anywhere.filter(|_| is_small && sites.nest.is_some());
     let all: Vec<Step> = steps.iter().chain(any_site.iter().chain(&anywhere).flatten()).cloned().collect();
     check_sharing::check_sharing(&mut graph, &steps)?;
-    check_names::check_names(
-        source,
-        &graph,
-        &sites.setup,
-        &all,
-        source.program.functions[kernel.chunk].span,
-    )?;
+    check_names::check_names(source, &graph, &sites.setup, &all, span)?;
     let lanes = lane_count(&graph, &sites, &all);
 
     any_site.iter_mut().for_each(|steps| gather_atomics::gather_atomics(&graph, steps));
@@ -95,6 +90,8 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
         steps::prune(&mut graph, steps, sites.assumed);
     }
     let cost = Cost::of(&graph, &steps, lanes);
+    cost.check(sites.nest.is_some(), span)?;
+    any_site.iter().try_for_each(|steps| Cost::of(&graph, steps, lanes).check(true, span))?;
     let hides_order = !Step::any(&steps, |step| match &step.action {
         Action::Store(store) => graph.stride(&store.address).is_none_or(|stride| stride.is_zero()),
         action => matches!(action, Action::Call(_) | Action::Accumulate(..)),
@@ -157,7 +154,7 @@ fn lane_count(graph: &Graph, sites: &Sites, steps: &[Step]) -> u8 {
     let is_wide = |value: &Value| graph[*value].ty.bytes() == 8;
     let needs_four = |step: &Step| match &step.action {
         Action::Store(access) | Action::Accumulate(_, access) => is_wide(&access.values[0]),
-        Action::Call(call) => call.may_take_vectors,
+        Action::Call(call) => call.shapes.is_some(),
         _ => false,
     };
     let has_wide = Step::any(steps, needs_four)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Graph, Level, Mask, Op, Polynomial, Scalar, Value};
+use super::{Graph, Level, Mask, Op, Polynomial, Scalar, Shape, Value};
 use crate::ir::{BinaryOp, FunctionId, Intrinsic};
 use crate::source::Span;
 
@@ -38,8 +38,8 @@ pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<Value>,
     pub result: Option<Value>,
-    /// Whether the callee may have a form for a whole vector, which a launch looks for.
-    pub may_take_vectors: bool,
+    /// Those of the arguments, if the callee may have a form for a whole vector, which a launch looks for.
+    pub shapes: Option<Vec<Shape>>,
 }
 
 #[derive(Clone)]
@@ -88,6 +88,13 @@ impl Access {
         stride == Some(self.ty(graph).bytes().into())
     }
 
+    /// Whether the address depends on the site alone, and on nothing that the site loads.
+    pub fn follows_site(&self, graph: &Graph) -> bool {
+        let is_of_site =
+            |it: Value| graph[it].level <= Level::Row || matches!(graph[it].op, Op::Lane | Op::Coordinate(_));
+        self.address.values().all(is_of_site)
+    }
+
     pub fn is_scratch(&self, graph: &Graph) -> bool {
         self.address.values().any(|value| matches!(graph[value].op, Op::Scratch(_)))
     }
@@ -99,13 +106,11 @@ impl Access {
 
     /// A condition on the launch under which no lane's two accesses overlap. It is NONE if we cannot tell.
     pub fn is_apart_from(&self, graph: &mut Graph, other: &Access) -> Mask {
-        let is_known =
-            |access: &Access| graph.root(&access.address).is_some_and(|it| graph[it].level == Level::Launch);
-        if (self.is_scratch(graph) || other.is_scratch(graph))
-            && is_known(self)
-            && is_known(other)
-            && graph.root(&self.address) != graph.root(&other.address)
-        {
+        let is_private =
+            |root: Value| matches!(graph[root].op, Op::Scratch(_)) || graph.exclusive.contains(&root);
+        let root =
+            |access: &Access| graph.root(&access.address).filter(|&it| graph[it].level == Level::Launch);
+        if root(self).zip(root(other)).is_some_and(|(a, b)| a != b && (is_private(a) || is_private(b))) {
             return Mask::ALL;
         }
         // They overlap if this is from 0 up to the limit.

@@ -43,7 +43,7 @@ const LARGEST_FLATTENED: usize = 20_000;
 
 /// gcc 12 drops the rounding in `(double)(float)x` when it vectorises two such statements together.
 const WITHOUT_SLP: &str = "#if __GNUC__ < 13\n#undef TDP_OPTIMISED\n\
-    #define TDP_OPTIMISED TDP_AT_LEVEL(\"O3,no-tree-slp-vectorize\")\n#endif\n";
+    #define TDP_OPTIMISED TDP_AT_LEVEL(\"O3,no-delete-null-pointer-checks,no-tree-slp-vectorize\")\n#endif\n";
 
 struct Backend<'a> {
     input: Input<'a>,

@@ -63,8 +63,9 @@ impl Tracer<'_> {
         let step = match shape {
             Shape::Uniform | Shape::Any => return Ok(self.convert(first, ty)),
             Shape::Consecutive => lane,
-            Shape::Linear => {
+            Shape::Linear | Shape::Private => {
                 let stride = Polynomial::from(load(&1.into())?).minus(&first.into());
+                self.graph.exclusive.extend((shape == Shape::Private).then_some(first));
                 // As one number, so that `first` stays the only pointer in the address.
                 let (stride, zero) = (self.graph.long(stride), self.graph.integer(0, Scalar::LONG));
                 let stride = self.graph.add(Op::Binary(BinaryOp::BitOr, stride, zero), Scalar::LONG);

@@ -4,7 +4,7 @@ use super::state::{Object, Target};
 use super::{Frame, Traced, Tracer};
 use crate::ir::library::Effect;
 use crate::ir::{Definition, Expr, FunctionId, Symbol, Type};
-use crate::vector::{Action, Call, Callee, Level, Mask, Op, Value};
+use crate::vector::{Action, Call, Callee, Level, Mask, Op, Shape, Step, Value};
 
 /// Parts of the names of functions that know which thread or frame calls them.
 const THREAD_BOUND: [&str; 7] = ["omp_", "pthread_", "errno", "setjmp", "longjmp", "alloca", "fork"];
@@ -117,6 +117,9 @@ impl Tracer<'_> {
             self.check_loan(&address)?;
             let is_writable =
                 |it: &Type| it.innermost().is_arithmetic() && !it.innermost().qualifiers.constant;
+            self.shared.has_lent_pointers |=
+                argument.ty.pointee().is_some_and(|it| !it.innermost().is_arithmetic())
+                    && self.graph.varies(value);
             let is_shared = !self.graph.varies(value) && self.private_part(&address).is_none();
             if may_be_hosts && is_shared && argument.ty.pointee().is_some_and(is_writable) {
                 lent.extend(self.graph.root(&address));
@@ -124,6 +127,20 @@ impl Tracer<'_> {
         }
         self.shared.lent.extend(lent);
         Ok(())
+    }
+
+    /// Whether memory may hold the address of a private variable. In a loop, a later step may have put it there.
+    fn may_have_stored_address(&self) -> bool {
+        let is_pointer =
+            |value: &Value| self.graph[*value].ty.bytes() == 8 && !self.graph[*value].ty.is_float();
+        !self.loop_starts.is_empty()
+            || Step::any(&self.steps, |step| match &step.action {
+                Action::Store(store) => {
+                    store.values.iter().any(|value| is_pointer(value) && self.graph.varies(*value))
+                }
+                Action::Call(call) => call.result.iter().any(is_pointer) || self.shared.has_lent_pointers,
+                _ => false,
+            })
     }
 
     pub(super) fn call_in_lanes(
@@ -140,7 +157,9 @@ impl Tracer<'_> {
                 Callee::Pointer(pointer) => self.graph[pointer].level <= Level::Launch,
                 Callee::Atomic(_) => false,
             };
-        self.push(Action::Call(Box::new(Call { callee, arguments, result, may_take_vectors })));
+        let shapes = may_take_vectors
+            .then(|| Shape::of_arguments(&self.graph, &arguments, self.may_have_stored_address()));
+        self.push(Action::Call(Box::new(Call { callee, arguments, result, shapes })));
         Ok(result.into_iter().collect())
     }
 }

@@ -33,13 +33,15 @@ pub struct SharedMemory {
     structs: FxHashMap<Polynomial, i64>,
     pub has_stored: bool,
     pub has_called_host: bool,
+    /// Whether a function that we cannot see has been given private memory that could hold a pointer.
+    pub has_lent_pointers: bool,
     /// The arrays that a function we cannot see may use as scratch space for all sites.
     pub lent: FxHashSet<Value>,
 }
 
 impl SharedMemory {
     pub fn restart(&mut self) {
-        (self.has_stored, self.has_called_host) = (false, false);
+        (self.has_stored, self.has_called_host, self.has_lent_pointers) = (false, false, false);
         self.lent.clear();
     }
 }

@@ -7,14 +7,15 @@ use crate::ir::{FunctionId, Linkage, Program};
 use crate::vector::{HelperPlan, Shape};
 
 /// As `tdp_find_helper` reads them.
-pub fn letters(shapes: impl IntoIterator<Item = Shape>) -> String {
+pub fn letters(shapes: &[Shape]) -> String {
     let letter = |shape| match shape {
         Shape::Uniform => 'u',
         Shape::Consecutive => 'c',
         Shape::Linear => 'l',
+        Shape::Private => 'p',
         Shape::Any => 'a',
     };
-    shapes.into_iter().map(letter).collect()
+    shapes.iter().copied().map(letter).collect()
 }
 
 /// Whether a kernel is likely to call it without seeing its body: from another file, or through a pointer.
@@ -56,7 +57,7 @@ pub fn print_helper(
     writer.launch.append(body);
     let comment = format!("/* {own}, {} sites at a time. */", HelperPlan::LANES);
     let mut whole = writer.finish(&comment, &format!("TDP_FOR_VECTORS int {name}(void *tdp_slots)"), token);
-    whole.line(format!("TDP_HELPER({entry}, {own}, \"{}\", {name});", letters(plan.shapes)), token);
+    whole.line(format!("TDP_HELPER({entry}, {own}, \"{}\", {name});", letters(&plan.shapes)), token);
     let mut printer = printer_at_end(input, program, names);
     whole.print(&mut printer.lines);
     printer.finish()

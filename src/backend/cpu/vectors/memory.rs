@@ -60,7 +60,7 @@ impl Writer<'_> {
         let is_masked = !(self.runs_all_lanes(mask)
             || may_repeat
                 && self.graph.masks.within(mask, self.known) == Mask::ALL
-                && self.is_of_site(access));
+                && access.follows_site(self.graph));
         let is_whole = access.values.len() == 1
             && access.is_contiguous(self.graph)
             && (!is_masked || self.can_mask(access));
@@ -90,19 +90,11 @@ impl Writer<'_> {
         self.give(value, code);
     }
 
-    /// Whether the address depends on nothing that was loaded, and so is as valid when a site runs again.
-    pub fn is_of_site(&self, access: &Access) -> bool {
-        access.address.values().all(|value| {
-            self.graph[value].level <= Level::Row
-                || matches!(self.graph[value].op, Op::Lane | Op::Coordinate(_))
-        })
-    }
-
     fn load_fields(&mut self, access: &Access, addresses: &[String]) {
         let (ty, count) = (access.ty(self.graph), access.values.len());
         let (floats, name) = (self.lanes.as_floats(ty), self.fresh_name("fields"));
         let row = |lane: usize| match addresses.get(lane + count) {
-            Some(high) => format!("({floats})tdp_load_halves({}, {high})", addresses[lane]),
+            Some(high) => format!("({floats})TDP_HALVES({}, {high})", addresses[lane]),
             None => format!("TDP_AT({floats}, {})", addresses[lane]),
         };
         self.line(format!("{floats} {name}[] = {{{}}};", (0..count).map(row).collect::<Vec<_>>().join(", ")));

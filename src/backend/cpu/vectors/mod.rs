@@ -19,7 +19,7 @@ use crate::backend::Input;
 use crate::diagnostics::Diagnostic;
 use crate::ir::{FunctionId, Linkage, Node, Program, StmtKind, Symbol};
 use crate::source::Span;
-use crate::vector::{self, Cost, HelperPlan, Obstacle, Plan, Setup};
+use crate::vector::{self, HelperPlan, Obstacle, Plan};
 pub use helper::print_helper;
 pub use kernel::Vectorised;
 
@@ -71,14 +71,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
             let Some(StmtKind::Kernel(kernel)) = node.as_statement() else { return };
             let tlp = Span::token(node.span().start);
             let refuse = |what: &str| Err(Obstacle { what: what.into(), span: tlp });
-            let plan =
-                general.map_or_else(|| vector::plan_kernel(&source, kernel), refuse).and_then(|plan| {
-                    if plan.cost.vector > plan.cost.scalar && !has_nest(&plan) {
-                        refuse(Cost::NO_GAIN)
-                    } else {
-                        Ok(plan)
-                    }
-                });
+            let plan = general.map_or_else(|| vector::plan_kernel(&source, kernel), refuse);
             plans.remarks.push(remarks::of_kernel(tlp, plan.as_ref()));
             plans.kernels.extend(plan.map(|plan| (kernel.chunk, plan)));
         });
@@ -108,8 +101,4 @@ fn is_weak(Input { source, outline, .. }: Input, name: &str) -> bool {
         .map(|(item, _)| item.span.start..item.body.map_or(item.span.end, |it| it.start));
     headings.any(|mut heading| heading.any(|token| matches!(source.at(token), "weak" | "__weak__")))
         || source.pragmas.iter().any(|pragma| pragma.starts_with(&["weak", name]))
-}
-
-fn has_nest(plan: &Plan) -> bool {
-    plan.setup.iter().any(|check| matches!(check, Setup::Nest { .. }))
 }

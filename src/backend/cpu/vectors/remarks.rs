@@ -27,6 +27,7 @@ pub fn of_helper(
         |remark, (&id, shape)| match shape {
             Shape::Consecutive => remark.label(program.variables[id].span, "if this counts the sites"),
             Shape::Uniform => remark.label(program.variables[id].span, "if they share this"),
+            Shape::Private => remark.label(program.variables[id].span, "if this is a private variable"),
             Shape::Linear | Shape::Any => remark,
         },
     )

@@ -5,7 +5,7 @@ use super::types::{element, real_literal};
 use super::values::Operands;
 use super::writer::Writer;
 use crate::ir::Intrinsic;
-use crate::vector::{Access, Action, Call, Callee, Carried, Level, Loop, Mask, Scalar, Shape, Step, Value};
+use crate::vector::{Access, Action, Call, Callee, Carried, Level, Loop, Mask, Scalar, Step, Value};
 
 /// A shorter run of computations takes less time than a branch that may be mispredicted.
 const SHORTEST_SKIPPED: usize = 8;
@@ -105,22 +105,22 @@ impl Writer<'_> {
                 element(ty)
             )
         });
-        if call.may_take_vectors {
-            self.call_with_vectors(call, mask);
+        if let Some(shapes) = &call.shapes {
+            self.call_with_vectors(call, &letters(shapes), mask);
         }
-        let otherwise = if call.may_take_vectors { "else " } else { "" };
+        let otherwise = if call.shapes.is_some() { "else " } else { "" };
         let each = format!("{otherwise}for (tdp_lane = 0; tdp_lane < {}; tdp_lane++)", self.lanes.0);
         self.line(format!("{each} {test}{target}{callee}({});", arguments.join(", ")));
     }
 
     /// The `if` that calls the callee's form for vectors, where it has one for these arguments and all lanes run.
-    fn call_with_vectors(&mut self, call: &Call, mask: Mask) {
+    fn call_with_vectors(&mut self, call: &Call, shapes: &str, mask: Mask) {
         let function = match call.callee {
             Callee::Pointer(pointer) => self.value(pointer, mask).code,
             Callee::Function(id) => format!("(tdp_word)&{}", self.program.functions[id].name),
             Callee::Atomic(_) => return,
         };
-        let shapes = letters(call.arguments.iter().map(|&argument| Shape::of(self.graph, argument)));
+
         let (helper, slots, count) =
             (self.fresh_name("helper"), self.fresh_name("slots"), call.arguments.len());
         let lookup = format!("tdp_helper *{helper} = tdp_find_helper({function}, \"{shapes}\");");

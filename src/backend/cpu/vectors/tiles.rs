@@ -1,19 +1,8 @@
 //! The loops around a vectorised kernel's steps, and the checks ahead of them. `walk.h` shares out the sites.
 
-use indexmap::IndexMap;
-
 use super::values::Operands;
 use super::writer::{Extent, Section, Writer};
-use crate::vector::{Access, Bound, Mask, Polynomial, Scalar, Setup, Stage, Step, Value};
-
-/// In bytes.
-const LINE: i64 = 64;
-
-/// How far ahead of a stream to prefetch, in bytes.
-const AHEAD: i64 = 512;
-
-/// The processor's own prefetcher keeps up with this many streams.
-const MOST_STREAMS_UNAIDED: usize = 3;
+use crate::vector::{Bound, Mask, Scalar, Setup, Stage, Step, Value, streams};
 
 impl Writer<'_> {
     pub fn give_up_unless(&mut self, condition: &str) {
@@ -64,22 +53,23 @@ impl Writer<'_> {
         let heading = format!("for (; tdp_z <= tdp_last; tdp_z += {width})");
         vectors.line("tdp_z = tdp_first;", token);
         self.extent = Extent::Whole;
-        self.streamed = if width > lanes { self.streamed_outputs(&stage.steps) } else { Vec::new() };
+        self.streamed =
+            if width > lanes { streams::whole_lines(self.graph, &stage.steps, lanes) } else { Vec::new() };
         if !self.streamed.is_empty() {
-            let mut streams = Section::default();
-            self.prefetch(&stage.steps, false);
+            let mut past_caches = Section::default();
+            self.prefetch(&stage.steps, width, false);
             self.steps(&stage.steps);
-            streams.block(&heading, self.take_body(), token);
+            past_caches.block(&heading, self.take_body(), token);
             self.endings.push("__builtin_ia32_sfence();".into());
             let mut starts = Vec::new();
             for address in std::mem::take(&mut self.streamed) {
                 starts.push(format!("({})", Operands::new(self, Mask::ALL).lane_address(&address, 0, None)));
             }
             let mut choice = self.take_body();
-            choice.block(format!("if (({}) % 64 == 0)", starts.join(" | ")), streams, token);
+            choice.block(format!("if (({}) % 64 == 0)", starts.join(" | ")), past_caches, token);
             vectors.block("if (tdp_is_large)", choice, token);
         } else {
-            self.prefetch(&stage.steps, true);
+            self.prefetch(&stage.steps, width, true);
         }
         self.steps(&stage.steps);
         vectors.block(heading, self.take_body(), token);
@@ -158,84 +148,8 @@ impl Writer<'_> {
         section
     }
 
-    /// The first address of each line that a pair of vectors writes whole, and that the kernel does not read.
-    fn streamed_outputs(&self, steps: &[Step]) -> Vec<Polynomial> {
-        let mut read = Vec::new();
-        Step::walk(steps, &mut |step| {
-            read.extend(step.access().filter(|_| !step.has_effect()).map(Access::stream))
-        });
-        let is_output = |access: &Access| {
-            access.is_contiguous(self.graph)
-                && self.is_of_site(access)
-                && access.bytes(self.graph) * i64::from(self.lanes.0) == LINE / 2
-                && !read.contains(&access.stream())
-        };
-        let stores = steps
-            .iter()
-            .filter(|step| step.mask == Mask::ALL)
-            .filter_map(Step::access)
-            .filter(|it| is_output(it));
-        stores.step_by(2).map(|store| store.address.clone()).collect()
-    }
-
-    /// An address in each cache line that a later vector will use, with whether it is written.
-    fn lines_ahead(&mut self, steps: &[Step]) -> Vec<(Polynomial, bool)> {
-        let mut streams: IndexMap<Polynomial, Stream> = IndexMap::new();
-        for step in steps {
-            let Some(access) = step.access().filter(|it| self.is_of_site(it) && !it.is_scratch(self.graph))
-            else {
-                continue;
-            };
-            let Some(stride) = self.graph.stride(&access.address).filter(|stride| !stride.is_zero()) else {
-                continue;
-            };
-            let (offset, is_contiguous) = (access.address.constant_term(), access.is_contiguous(self.graph));
-            let stream = streams.entry(access.stream()).or_insert(Stream {
-                stride,
-                is_contiguous,
-                first: offset,
-                last: offset,
-                is_written: false,
-            });
-            (stream.first, stream.last) = (stream.first.min(offset), stream.last.max(offset));
-            stream.is_written |= step.has_effect();
-        }
-        streams.retain(|stream, _| !self.streamed.iter().any(|it| it.minus(stream).as_constant().is_some()));
-        let is_unaided =
-            streams.len() <= std::env::var("UNAIDED").map_or(MOST_STREAMS_UNAIDED, |it| it.parse().unwrap());
-        let ahead = std::env::var("AHEAD").map_or(AHEAD, |it| it.parse().unwrap());
-        let sites_ahead = std::env::var("SITES").map_or(8, |it| it.parse().unwrap());
-        let mut lines = Vec::new();
-        for (start, stream) in streams {
-            let span = stream
-                .stride
-                .as_constant()
-                .filter(|&stride| stride > 0 && stride <= stream.last - stream.first + LINE);
-            let offsets: Vec<Polynomial> = match span {
-                _ if stream.is_contiguous && is_unaided => Vec::new(),
-                _ if stream.is_contiguous => vec![ahead.into()],
-                _ if sites_ahead == 0 => Vec::new(),
-                Some(stride) => (0..stride * i64::from(self.lanes.0))
-                    .step_by(LINE as usize)
-                    .map(|it| (it + (stride * sites_ahead).max(ahead)).into())
-                    .collect(),
-                None => (0..i64::from(self.lanes.0))
-                    .flat_map(|lane| {
-                        let site = stream.stride.scaled(lane + sites_ahead);
-                        (stream.first..=stream.last)
-                            .step_by(LINE as usize)
-                            .take(8)
-                            .map(move |it| site.plus(&it.into()))
-                    })
-                    .collect(),
-            };
-            lines.extend(offsets.into_iter().map(|offset| (start.plus(&offset), stream.is_written)));
-        }
-        lines
-    }
-
-    fn prefetch(&mut self, steps: &[Step], is_conditional: bool) {
-        let lines = self.lines_ahead(steps);
+    fn prefetch(&mut self, steps: &[Step], width: u8, is_conditional: bool) {
+        let lines = streams::lines_ahead(self.graph, steps, width, &self.streamed);
         if lines.is_empty() {
             return;
         }
@@ -251,12 +165,4 @@ impl Writer<'_> {
             prefetch(self)
         }
     }
-}
-
-struct Stream {
-    stride: Polynomial,
-    is_contiguous: bool,
-    first: i64,
-    last: i64,
-    is_written: bool,
 }
