@@ -6,7 +6,7 @@
 #include "common/device.h"
 #include "threads.h"
 
-enum { BLOCK = 1024, LANES = 8, BLOCKS_ON_STACK = 64 };
+enum { BLOCK = 1024, LANES = 16, BLOCKS_ON_STACK = 64 };
 
 #define SUM(a, b) ((a) + (b))
 #define MIN(a, b) ((b) < (a) ? (b) : (a))
@@ -19,7 +19,7 @@ enum { BLOCK = 1024, LANES = 8, BLOCKS_ON_STACK = 64 };
 #ifdef __clang__
 #define UNROLL_LANES _Pragma("unroll")
 #else
-#define UNROLL_LANES _Pragma("GCC unroll 4")
+#define UNROLL_LANES _Pragma("GCC unroll 8")
 #endif
 
 /* Folds at least one value. */

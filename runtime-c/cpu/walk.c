@@ -12,7 +12,7 @@ enum { X, Y, Z };
 enum { TILE_SITES = 4096 };
 
 /* When the data fit in cache, a long row's tiles are smaller, so that going backwards finds some in the first level. */
-enum { SMALL_TILE_BYTES = 16384, SHORTEST_TILE = 256 };
+enum { SMALL_TILE_BYTES = 16384, SHORTEST_TILE = 512 };
 
 /* Threads share a long row in pieces of this many sites: whole vectors, and whole cache lines. */
 enum { SEGMENT_SITES = 16 };

@@ -36,9 +36,12 @@ typedef signed char tdp_i8x8 __attribute__((__vector_size__(8)));
 #define TDP_VECTOR_ISA __attribute__((target("avx2,fma")))
 #endif
 
-/* One index serves all arrays better than a pointer for each, and scheduling interleaves long chains. */
-#define TDP_FOR_VECTORS static __attribute__((__noinline__)) TDP_VECTOR_ISA \
-  TDP_AT_LEVEL("O2,no-tree-vectorize,no-ivopts,schedule-insns,sched-pressure")
+#define TDP_FOR_VECTORS static __attribute__((__noinline__)) TDP_VECTOR_ISA
+
+/* Without inner loops, one index serves all arrays better than a pointer for each, and scheduling
+ * interleaves the long chains. */
+#define TDP_STRAIGHT TDP_AT_LEVEL("O2,no-tree-vectorize,no-ivopts,schedule-insns,sched-pressure")
+#define TDP_LOOPING TDP_AT_LEVEL("O2,no-tree-vectorize,no-delete-null-pointer-checks")
 
 #define TDP_VECTOR_INLINE TDP_ALWAYS_INLINE TDP_VECTOR_ISA
 

@@ -7,7 +7,7 @@ use super::sites::Sites;
 use super::steps::for_each_list;
 use super::{Access, Action, Graph, Level, Mask, Step};
 
-const GROUP_BYTES: i64 = 16;
+const GROUP_BYTES: u8 = 16;
 
 pub fn group_fields(graph: &mut Graph, sites: &mut Sites, steps: &mut Vec<Step>) {
     for_each_list(steps, &mut |steps| {
@@ -22,12 +22,14 @@ pub fn group_fields(graph: &mut Graph, sites: &mut Sites, steps: &mut Vec<Step>)
         }
         for ((_, ty, ..), mut fields) in fields {
             fields.sort_unstable();
-            let (bytes, mut rest) = (i64::from(ty.bytes()), &fields[..]);
-            while let Some(group) = rest.get(..(GROUP_BYTES / bytes) as usize) {
-                let is_dense = group.windows(2).all(|pair| pair[1].0.wrapping_sub(pair[0].0) == bytes);
-                let positions: Vec<usize> = group.iter().map(|field| field.1).collect();
-                rest =
-                    &rest[if is_dense && join(graph, sites, steps, &positions) { group.len() } else { 1 }..];
+            let (bytes, size) = (i64::from(ty.bytes()), (GROUP_BYTES / ty.bytes()).into());
+            for mut rest in fields.chunk_by(|a, b| b.0.wrapping_sub(a.0) == bytes) {
+                while rest.len() >= size {
+                    // The last group takes what is left over, and moves it in 16 bytes that overlap its own.
+                    let count = if rest.len() < 2 * size { rest.len() } else { size };
+                    let positions: Vec<usize> = rest[..count].iter().map(|field| field.1).collect();
+                    rest = &rest[if join(graph, sites, steps, &positions) { count } else { 1 }..];
+                }
             }
         }
         steps.retain(|step| step.mask != Mask::NONE);

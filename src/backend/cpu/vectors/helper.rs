@@ -1,6 +1,6 @@
 //! A helper's form for four sites, and the entry by which kernels in other files find it.
 
-use super::writer::{Writer, printer_at_end};
+use super::writer::{Writer, prefix, printer_at_end};
 use crate::backend::Input;
 use crate::backend::names::Names;
 use crate::ir::{FunctionId, Linkage, Program};
@@ -56,7 +56,8 @@ pub fn print_helper(
     let body = writer.take_body();
     writer.launch.append(body);
     let comment = format!("/* {own}, {} sites at a time. */", HelperPlan::LANES);
-    let mut whole = writer.finish(&comment, &format!("TDP_FOR_VECTORS int {name}(void *tdp_slots)"), token);
+    let mut whole =
+        writer.finish(&comment, &format!("{} int {name}(void *tdp_slots)", prefix(&plan.steps)), token);
     whole.line(format!("TDP_HELPER({entry}, {own}, \"{}\", {name});", letters(&plan.shapes)), token);
     let mut printer = printer_at_end(input, program, names);
     whole.print(&mut printer.lines);

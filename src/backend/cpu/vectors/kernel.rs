@@ -1,6 +1,6 @@
 //! The function that runs a thread's share of a kernel in vectors.
 
-use super::writer::{Section, Writer, printer_at_end};
+use super::writer::{Section, Writer, prefix, printer_at_end};
 use crate::backend::Input;
 use crate::backend::names::Names;
 use crate::ir::{FunctionId, Kernel, Name, Program};
@@ -33,7 +33,8 @@ impl Vectorised {
     }
 
     pub fn heading(&self, parameters: &str) -> String {
-        format!("TDP_FOR_VECTORS int {}({parameters}long tdp_extent, int tdp_is_shared)", self.name)
+        let prefix = prefix(self.plan.stages.iter().flat_map(|stage| &stage.steps));
+        format!("{prefix} int {}({parameters}long tdp_extent, int tdp_is_shared)", self.name)
     }
 
     /// `plain` runs a range of chunks.

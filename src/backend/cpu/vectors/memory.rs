@@ -46,6 +46,18 @@ impl Writer<'_> {
         access.values.len() == 1 && access.bytes(self.graph) >= 4 && access.is_contiguous(self.graph)
     }
 
+    /// The first 16 bytes and the last, if there are more.
+    fn overlapping_groups(&self, access: &Access) -> Option<[Access; 2]> {
+        let (spare, count) = (access.bytes(self.graph) - 16, usize::from(16 / access.ty(self.graph).bytes()));
+        let group = |offset: i64, values: &[Value]| Access {
+            address: access.address.plus(&offset.into()),
+            values: values.into(),
+        };
+        (spare > 0).then(|| {
+            [group(0, &access.values[..count]), group(spare, &access.values[access.values.len() - count..])]
+        })
+    }
+
     fn lane_addresses(&mut self, access: &Access, mask: Mask, is_masked: bool) -> Vec<String> {
         let (count, mut operands) = (self.lanes.0, Operands::new(self, mask));
         (0..count)
@@ -54,6 +66,9 @@ impl Writer<'_> {
     }
 
     pub fn load(&mut self, access: &Access, mask: Mask) {
+        if let Some(groups) = self.overlapping_groups(access) {
+            return groups.iter().for_each(|group| self.load(group, mask));
+        }
         let (ty, lanes, value) = (access.ty(self.graph), self.lanes, access.values[0]);
         let (own, vector) = (element(ty), lanes.vector(ty));
         let may_repeat = self.extent == Extent::Overlapping && self.graph.stride(&access.address).is_some();
@@ -110,6 +125,9 @@ impl Writer<'_> {
     }
 
     pub fn store(&mut self, access: &Access, mask: Mask) {
+        if let Some(groups) = self.overlapping_groups(access) {
+            return groups.iter().for_each(|group| self.store(group, mask));
+        }
         let (ty, lanes, is_masked) = (access.ty(self.graph), self.lanes, !self.runs_all_lanes(mask));
         if access.values.len() == 1
             && access.is_contiguous(self.graph)

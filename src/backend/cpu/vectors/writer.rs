@@ -9,7 +9,7 @@ use crate::backend::Input;
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Lines, Printer};
 use crate::ir::Program;
-use crate::vector::{Graph, Level, Mask, Polynomial, Value};
+use crate::vector::{Action, Graph, Level, Mask, Polynomial, Step, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -89,6 +89,12 @@ impl Section {
         self.append(contents);
         self.0.push((Line::Close, token));
     }
+}
+
+/// The specifiers of a function with these steps.
+pub fn prefix<'a>(steps: impl IntoIterator<Item = &'a Step>) -> &'static str {
+    let has_loop = steps.into_iter().any(|step| matches!(step.action, Action::Loop(_)));
+    if has_loop { "TDP_FOR_VECTORS TDP_LOOPING" } else { "TDP_FOR_VECTORS TDP_STRAIGHT" }
 }
 
 pub fn printer_at_end<'a>(input: Input<'a>, program: &'a Program, names: &'a Names) -> Printer<'a> {
