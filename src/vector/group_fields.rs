@@ -9,6 +9,9 @@ use super::{Access, Action, Graph, Level, Mask, Step};
 
 const GROUP_BYTES: u8 = 16;
 
+/// Two sites with an odd number of doubles make whole groups, if all their fields move at once.
+const MOST_FIELDS_AT_ONCE: usize = 9;
+
 pub fn group_fields(graph: &mut Graph, sites: &mut Sites, steps: &mut Vec<Step>) {
     for_each_list(steps, &mut |steps| {
         let mut fields: IndexMap<_, Vec<(i64, usize)>> = IndexMap::new();
@@ -20,13 +23,18 @@ pub fn group_fields(graph: &mut Graph, sites: &mut Sites, steps: &mut Vec<Step>)
                 fields.entry(key).or_default().push((access.address.constant_term(), position));
             }
         }
-        for ((_, ty, ..), mut fields) in fields {
+        for ((stream, ty, ..), mut fields) in fields {
+            let stride = graph.stride(&stream).and_then(|stride| stride.as_constant());
             fields.sort_unstable();
             let (bytes, size) = (i64::from(ty.bytes()), (GROUP_BYTES / ty.bytes()).into());
             for mut rest in fields.chunk_by(|a, b| b.0.wrapping_sub(a.0) == bytes) {
                 while rest.len() >= size {
                     // The last group takes what is left over, and moves it in 16 bytes that overlap its own.
-                    let count = if rest.len() < 2 * size { rest.len() } else { size };
+                    let is_odd_struct =
+                        bytes == 8 && rest.len() % 2 == 1 && stride == Some(8 * rest.len() as i64);
+                    let is_last =
+                        rest.len() < 2 * size || (is_odd_struct && rest.len() <= MOST_FIELDS_AT_ONCE);
+                    let count = if is_last { rest.len() } else { size };
                     let positions: Vec<usize> = rest[..count].iter().map(|field| field.1).collect();
                     rest = &rest[if join(graph, sites, steps, &positions) { count } else { 1 }..];
                 }

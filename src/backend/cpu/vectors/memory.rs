@@ -46,19 +46,13 @@ impl Writer<'_> {
         access.values.len() == 1 && access.bytes(self.graph) >= 4 && access.is_contiguous(self.graph)
     }
 
-    /// The first 16 bytes and the last, if there are more.
-    fn overlapping_groups(&self, access: &Access) -> Option<[Access; 2]> {
-        let (spare, count) = (access.bytes(self.graph) - 16, usize::from(16 / access.ty(self.graph).bytes()));
-        let group = |offset: i64, values: &[Value]| Access {
-            address: access.address.plus(&offset.into()),
-            values: values.into(),
-        };
-        (spare > 0).then(|| {
-            [group(0, &access.values[..count]), group(spare, &access.values[access.values.len() - count..])]
-        })
+    /// Whether any lane must be kept from a load. One that runs a site again need not be.
+    pub fn masks_load(&mut self, load: &Access, mask: Mask) -> bool {
+        let may_repeat = self.extent == Extent::Overlapping && load.follows_site(self.graph);
+        !(self.runs_all_lanes(mask) || may_repeat && self.graph.masks.within(mask, self.known) == Mask::ALL)
     }
 
-    fn lane_addresses(&mut self, access: &Access, mask: Mask, is_masked: bool) -> Vec<String> {
+    pub fn lane_addresses(&mut self, access: &Access, mask: Mask, is_masked: bool) -> Vec<String> {
         let (count, mut operands) = (self.lanes.0, Operands::new(self, mask));
         (0..count)
             .map(|lane| operands.lane_address(&access.address, lane, is_masked.then_some(mask)))
@@ -66,19 +60,13 @@ impl Writer<'_> {
     }
 
     pub fn load(&mut self, access: &Access, mask: Mask) {
-        if let Some(groups) = self.overlapping_groups(access) {
-            return groups.iter().for_each(|group| self.load(group, mask));
+        if access.values.len() > 1 {
+            return self.load_fields(access, mask);
         }
         let (ty, lanes, value) = (access.ty(self.graph), self.lanes, access.values[0]);
         let (own, vector) = (element(ty), lanes.vector(ty));
-        let may_repeat = self.extent == Extent::Overlapping && self.graph.stride(&access.address).is_some();
-        let is_masked = !(self.runs_all_lanes(mask)
-            || may_repeat
-                && self.graph.masks.within(mask, self.known) == Mask::ALL
-                && access.follows_site(self.graph));
-        let is_whole = access.values.len() == 1
-            && access.is_contiguous(self.graph)
-            && (!is_masked || self.can_mask(access));
+        let is_masked = self.masks_load(access, mask);
+        let is_whole = access.is_contiguous(self.graph) && (!is_masked || self.can_mask(access));
         let code = if is_whole || !self.graph.varies(value) {
             let address = Operands::new(self, mask).lane_address(&access.address, 0, None);
             match ty.bytes() {
@@ -97,26 +85,10 @@ impl Writer<'_> {
             }
         } else {
             let addresses = self.lane_addresses(access, mask, is_masked);
-            if access.values.len() > 1 {
-                return self.load_fields(access, &addresses);
-            }
+
             lanes.list(ty, |lane| format!("TDP_AT({own}, {})", addresses[usize::from(lane)]))
         };
         self.give(value, code);
-    }
-
-    fn load_fields(&mut self, access: &Access, addresses: &[String]) {
-        let (ty, count) = (access.ty(self.graph), access.values.len());
-        let (floats, name) = (self.lanes.as_floats(ty), self.fresh_name("fields"));
-        let row = |lane: usize| match addresses.get(lane + count) {
-            Some(high) => format!("({floats})TDP_HALVES({}, {high})", addresses[lane]),
-            None => format!("TDP_AT({floats}, {})", addresses[lane]),
-        };
-        self.line(format!("{floats} {name}[] = {{{}}};", (0..count).map(row).collect::<Vec<_>>().join(", ")));
-        self.line(format!("tdp_transpose_{}({name});", self.lanes.shape(ty)));
-        for (position, &value) in access.values.iter().enumerate() {
-            self.give(value, format!("({}){name}[{position}]", self.lanes.vector(ty)));
-        }
     }
 
     fn is_streamed(&self, store: &Access) -> bool {
@@ -125,14 +97,11 @@ impl Writer<'_> {
     }
 
     pub fn store(&mut self, access: &Access, mask: Mask) {
-        if let Some(groups) = self.overlapping_groups(access) {
-            return groups.iter().for_each(|group| self.store(group, mask));
+        if access.values.len() > 1 {
+            return self.store_fields(access, mask);
         }
         let (ty, lanes, is_masked) = (access.ty(self.graph), self.lanes, !self.runs_all_lanes(mask));
-        if access.values.len() == 1
-            && access.is_contiguous(self.graph)
-            && (!is_masked || self.can_mask(access))
-        {
+        if access.is_contiguous(self.graph) && (!is_masked || self.can_mask(access)) {
             let mut operands = Operands::new(self, mask);
             let (value, address) =
                 (operands.vector(access.values[0]), operands.lane_address(&access.address, 0, None));
@@ -157,28 +126,17 @@ impl Writer<'_> {
             return self.line(line);
         }
         let addresses = self.lane_addresses(access, mask, is_masked);
-        let mut values = Vec::new();
-        for &value in &access.values {
-            let is_filled = is_masked && self.graph.varies(value);
-            self.graph.name(value, &"value".into());
-            let value = if is_filled { self.graph.add(Op::Fill(mask, value), ty) } else { value };
-            values.push(self.vector(value, mask).code);
-        }
-        if let [value] = &values[..] {
-            for (lane, address) in addresses.iter().enumerate() {
-                self.line(format!("TDP_AT({}, {address}) = {value}[{lane}];", element(ty)));
-            }
-            return;
-        }
-        let (floats, name, count) = (lanes.as_floats(ty), self.fresh_name("fields"), values.len());
-        let rows: Vec<String> = values.iter().map(|value| format!("({floats}){value}")).collect();
-        self.line(format!("{floats} {name}[] = {{{}}};", rows.join(", ")));
-        self.line(format!("tdp_transpose_{}({name});", lanes.shape(ty)));
+        let value = self.stored(access.values[0], mask);
         for (lane, address) in addresses.iter().enumerate() {
-            let row = format!("{name}[{}]", lane % count);
-            let piece =
-                if addresses.len() > count { format!("TDP_HALF({row}, {})", lane / count) } else { row };
-            self.line(format!("TDP_AT(tdp_f32x4, {address}) = {piece};"));
+            self.line(format!("TDP_AT({}, {address}) = {value}[{lane}];", element(ty)));
         }
+    }
+
+    /// A vector for a scatter. Lanes that do not run have the last one's value, as they have its address.
+    pub fn stored(&mut self, value: Value, mask: Mask) -> String {
+        self.graph.name(value, &"value".into());
+        let (ty, is_filled) = (self.graph[value].ty, !self.runs_all_lanes(mask) && self.graph.varies(value));
+        let value = if is_filled { self.graph.add(Op::Fill(mask, value), ty) } else { value };
+        self.vector(value, mask).code
     }
 }

@@ -1,6 +1,7 @@
 //! Vectorised forms of kernels and helpers, as C functions for AVX2. They stand at the end of the file,
 //! where all that they name has been declared. Each gives 0 for work that plain code must do.
 
+mod fields;
 mod helper;
 mod kernel;
 mod masks;
