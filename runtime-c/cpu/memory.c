@@ -21,7 +21,7 @@ void *tdp_device_allocate(const tdp_call *call, tdp_memory_kind kind, size_t byt
   void *memory;
   (void)call, (void)kind;
   if (posix_memalign(&memory, 64, bytes) != 0) return NULL;
-  if (!getenv("NOHUGE")) ask_for_huge_pages(memory, bytes);
+  ask_for_huge_pages(memory, bytes);
   return memory;
 }
 

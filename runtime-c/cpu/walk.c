@@ -32,13 +32,12 @@ static bool holds_a_vector(const tdp_walk *walk) {
   return size_of(walk, X) > 0 && size_of(walk, Y) > 0 && size_of(walk, Z) >= walk->lanes;
 }
 
-/* Vectors also work in lanes that do not run, so a program that traps exceptions gets plain code. */
-static bool traps_exceptions(void) {
+int tdp_allows_vectors(void) {
 #ifdef __SSE__
   const unsigned all_masked = 0x1f80;
-  return (__builtin_ia32_stmxcsr() & all_masked) != all_masked;
+  return (__builtin_ia32_stmxcsr() & all_masked) == all_masked;
 #else
-  return true;
+  return false;
 #endif
 }
 
@@ -47,7 +46,7 @@ int tdp_start_walk(tdp_walk *walk, long extent, long lanes) {
   walk->lanes = lanes;
   walk->rows = walk->end[X] = walk->end[Y] = 1;
   walk->offset = walk->guard_first = walk->before = walk->first[X] = walk->first[Y] = walk->first[Z] = 0;
-  return extent >= lanes && extent <= INT_MAX && !traps_exceptions();
+  return extent >= lanes && extent <= INT_MAX;
 }
 
 int tdp_nest(tdp_walk *walk, long row, int has_planes, long rows, long offset) {

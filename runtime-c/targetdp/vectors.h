@@ -46,28 +46,50 @@ typedef signed char tdp_i8x8 __attribute__((__vector_size__(8)));
 #define TDP_VECTOR_INLINE TDP_ALWAYS_INLINE TDP_VECTOR_ISA
 
 /* A helper's form for four sites takes a vector for each argument, and then one for the result. The linker
- * gathers their entries in one section, whose name has this format's version. */
+ * gathers the helpers' entries in one section, whose name has this format's version. */
 typedef int tdp_helper(void *slots);
-typedef struct { tdp_word function; const char *shapes; tdp_helper *helper; } tdp_helper_entry;
+typedef struct { tdp_word function, is_stateless; const char *shapes; tdp_helper *helper; } tdp_helper_entry;
 
-#define TDP_HELPER(entry, function, shapes, helper) \
+#define TDP_HELPER(entry, function, ...) \
   static tdp_helper_entry entry __attribute__((__used__, __aligned__(8), __section__("tdp_helpers_1"))) = { \
-      (tdp_word)&function, shapes, helper}
+      (tdp_word)&function, __VA_ARGS__}
 
-/* Each argument is uniform, consecutive, linear, private or anything, by its letter. Null means no such form. */
-static __inline__ tdp_helper *tdp_find_helper(tdp_word tdp_function, const char *tdp_shapes) {
+static __inline__ const tdp_helper_entry *tdp_find_entry(tdp_word tdp_function) {
   extern tdp_helper_entry __start_tdp_helpers_1[] __attribute__((__weak__, __visibility__("hidden")));
   extern tdp_helper_entry __stop_tdp_helpers_1[] __attribute__((__weak__, __visibility__("hidden")));
   const tdp_helper_entry *tdp_entry = __start_tdp_helpers_1;
-  for (; (tdp_word)tdp_entry < (tdp_word)__stop_tdp_helpers_1; tdp_entry++) {
-    const char *tdp_given = tdp_shapes, *tdp_own = tdp_entry->shapes;
-    if (tdp_entry->function != tdp_function) continue;
-    while (*tdp_given && (*tdp_own == *tdp_given || *tdp_own == 'a' || (*tdp_own == 'l' && *tdp_given != 'a')))
-      tdp_given++, tdp_own++;
-    if (!*tdp_given && !*tdp_own) return tdp_entry->helper;
-  }
+  for (; (tdp_word)tdp_entry < (tdp_word)__stop_tdp_helpers_1; tdp_entry++)
+    if (tdp_entry->function == tdp_function) return tdp_entry;
   return 0;
 }
+
+#define tdp_is_stateless(function) (tdp_find_entry(function) && tdp_find_entry(function)->is_stateless)
+
+/* Each argument is uniform, consecutive, linear, private or anything, by its letter. Null means no such form. */
+static __inline__ tdp_helper *tdp_find_helper(tdp_word tdp_function, const char *tdp_given) {
+  const tdp_helper_entry *tdp_entry = tdp_find_entry(tdp_function);
+  const char *tdp_own = tdp_entry ? tdp_entry->shapes : "-";
+  while (*tdp_given && (*tdp_own == *tdp_given || *tdp_own == 'a' || (*tdp_own == 'l' && *tdp_given != 'a')))
+    tdp_given++, tdp_own++;
+  return *tdp_given || *tdp_own ? 0 : tdp_entry->helper;
+}
+
+/* AVX2 has no such conversion. Each half becomes the mantissa of a double, and their sum rounds once. */
+#define TDP_FROM_64(vector, sign_bit, bias) __extension__({ \
+    const tdp_u64x4 tdp_bits = (tdp_u64x4)(vector) ^ sign_bit; \
+    tdp_f64x4 tdp_high = (tdp_f64x4)(tdp_bits >> 32 | 0x4530000000000000ul) - bias; \
+    __asm__("" : "+x"(tdp_high)); \
+    tdp_high + (tdp_f64x4)((tdp_bits & 0xfffffffful) | 0x4330000000000000ul); \
+  })
+#define TDP_FROM_UNSIGNED(vector) TDP_FROM_64(vector, 0, (19342813113834066795298816.0 + 4503599627370496.0))
+#define TDP_FROM_SIGNED(vector) \
+  TDP_FROM_64(vector, 1ul << 63, (19342813113834066795298816.0 + 9223372036854775808.0 + 4503599627370496.0))
+
+#define TDP_FUSE(type, instruction, a, b, c) __extension__({ \
+    type tdp_result = c; \
+    __asm__(instruction " {%2, %1, %0|%0, %1, %2}" : "+x"(tdp_result) : "x"(a), "x"(b)); \
+    tdp_result; \
+  })
 
 /* One instruction with one operand, in either assembler dialect. */
 #define TDP_APPLY(type, instruction, constraint, operand) __extension__({ \

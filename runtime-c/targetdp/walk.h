@@ -16,6 +16,9 @@ typedef struct {
   tdp_range edge;
 } tdp_walk;
 
+/* Gives 0 if the calling thread traps floating-point exceptions, which lanes that do not run might raise. */
+int tdp_allows_vectors(void);
+
 /* Each of these gives 0, in every thread alike, if vectors cannot run this launch. */
 int tdp_start_walk(tdp_walk *walk, long extent, long lanes);
 

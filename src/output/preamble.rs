@@ -9,6 +9,9 @@ use crate::{Form, Options, Target};
 /// A macro by which we know our own output when it comes back as input.
 pub const LOWERED_MARK: &str = "TDP_LOWERED_SOURCE";
 
+/// Code that needs `vectors.h` has one of these.
+const VECTOR_MARKS: [&str; 2] = ["TDP_FOR_VECTORS", "TDP_HELPER"];
+
 fn target_name(options: &Options) -> &'static str {
     if options.target == Target::Cuda { "cuda" } else { "cpu" }
 }
@@ -34,7 +37,7 @@ fn undefinitions(source: &Source) -> String {
 }
 
 pub(super) fn for_build(source: &Source, options: &Options, vvl: u32, text: &str) -> String {
-    let header = if text.contains("TDP_FOR_VECTORS") { "vectors" } else { "lowered" };
+    let header = if VECTOR_MARKS.iter().any(|mark| text.contains(mark)) { "vectors" } else { "lowered" };
     let target = if options.target == Target::Cuda { "#define TDP_ON_CUDA\n" } else { "" };
     format!(
         "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/{header}.h\"\n{}",
@@ -79,7 +82,7 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     let mut wanted: Wanted =
         words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
     let mut lowered = Vec::new();
-    let unused = if wanted.contains("TDP_FOR_VECTORS") { 0 } else { 2 };
+    let unused = if VECTOR_MARKS.iter().any(|&mark| wanted.contains(mark)) { 0 } else { 2 };
     for header in &[api::VECTORS, api::WALK, api::LOWERED][unused..] {
         lowered.splice(..0, host_excerpt(header, options, &mut wanted));
     }

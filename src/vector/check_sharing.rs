@@ -2,13 +2,13 @@
 //!
 //! That breaks the promise of independence, but it works on one thread, and programs rely on that.
 
-use super::{Access, Action, Graph, Live, Mask, Obstacle, Op, Step};
+use super::{Access, Action, Graph, Live, Mask, Obstacle, Op, Step, Value};
 
 pub fn check_sharing(graph: &mut Graph, steps: &[Step]) -> Result<(), Obstacle> {
     let (mut loads, mut stores) = (Vec::new(), Vec::new());
     Step::walk(steps, &mut |step| match &step.action {
         Action::Load(access) => loads.push(access.clone()),
-        Action::Store(access) if may_be_common(graph, access) => stores.push((access, step.span)),
+        Action::Store(access) => stores.push((access, step.span)),
         _ => {}
     });
     for &value in &Live::of(graph, steps).values {
@@ -17,21 +17,19 @@ pub fn check_sharing(graph: &mut Graph, steps: &[Step]) -> Result<(), Obstacle> 
         }
     }
     for (store, span) in stores {
-        let root = graph.root(&store.address);
-        for load in &loads {
+        let (root, stride) = (graph.root(&store.address), graph.stride(&store.address));
+        if stride.as_ref().is_some_and(|stride| !stride.is_zero()) {
+            continue;
+        }
+        // An address that is worked out from the site's own seldom repeats, unless it is there to be added to.
+        let inputs = Live::of_values(graph, store.address.values()).values;
+        let is_loaded = |&value: &Value| matches!(graph[value].op, Op::Defined(_)) && graph.varies(value);
+        let may_be_anywhere = stride.is_some() || inputs.iter().any(is_loaded);
+        for load in loads.iter().filter(|load| may_be_anywhere || load.address == store.address) {
             if graph.root(&load.address) == root && load.is_apart_from(graph, store) != Mask::ALL {
                 return Err(Obstacle { what: "this store, which other sites may read".into(), span });
             }
         }
     }
     Ok(())
-}
-
-/// Whether nothing in the address's form sets one site's apart from another's.
-fn may_be_common(graph: &Graph, store: &Access) -> bool {
-    !store.address.values().any(|value| graph[value].op == Op::Lane)
-        && (store.address.values().all(|value| !graph.varies(value)) || {
-            let inputs = Live::of_values(graph, store.address.values()).values;
-            inputs.iter().any(|&value| matches!(graph[value].op, Op::Defined(_)) && graph.varies(value))
-        })
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Action, Graph, Level, Live, Obstacle, Op, Step};
+use super::{Action, Graph, Level, Live, Mask, Obstacle, Op, Step, Value};
 use crate::ir::BinaryOp;
 use crate::source::Span;
 
@@ -12,6 +12,7 @@ const DIVISION: u64 = 10;
 /// The time that gcc takes grows with the square of each.
 const LARGEST: u64 = 12_000;
 const MOST_GATHERS: usize = 256;
+const MOST_DECISIONS: usize = 1500;
 
 /// All are in instructions, with each loop's body counted once.
 pub struct Cost {
@@ -21,6 +22,10 @@ pub struct Cost {
     pub scalar: u64,
     /// The accesses that take each lane apart.
     gathers: usize,
+    /// What all lanes share.
+    uniform: u64,
+    /// In all its masks.
+    decisions: usize,
     /// Whether it has loops or calls, which may take any time.
     pub is_bounded: bool,
     pub traffic: Traffic,
@@ -40,9 +45,10 @@ pub struct Traffic {
 
 impl Cost {
     /// `saves_divisions` makes up for gathers.
-    pub fn check(&self, saves_divisions: bool, span: Span) -> Result<(), Obstacle> {
+    pub fn check(&self, graph: &mut Graph, saves_divisions: bool, span: Span) -> Result<(), Obstacle> {
         let what = match () {
-            _ if self.vector > LARGEST || self.gathers > MOST_GATHERS => "its size",
+            _ if !graph.masks.lift_limit() || self.decisions > MOST_DECISIONS => "too many conditions",
+            _ if self.vector + self.uniform > LARGEST || self.gathers > MOST_GATHERS => "its size",
             _ if self.vector > self.scalar && !saves_divisions => {
                 "its gathers and calls, which vectors would make slower"
             }
@@ -53,12 +59,19 @@ impl Cost {
 
     pub fn of(graph: &Graph, steps: &[Step], lanes: u8) -> Self {
         let lanes = u64::from(lanes);
+        let live = Live::of(graph, steps).values;
+        let chosen =
+            |&value: &Value| if let Op::Select(mask, ..) = graph[value].op { Some(mask) } else { None };
+        let mut masks: Vec<Mask> = live.iter().filter_map(chosen).collect();
+        Step::walk(steps, &mut |step| masks.push(step.mask));
+        let uniform = live.iter().filter(|&&value| !graph.varies(value)).count() as u64;
+        let (decisions, traffic) = (graph.masks.decisions(masks).len(), Traffic::default());
         let mut cost =
-            Self { vector: 0, scalar: 0, gathers: 0, is_bounded: true, traffic: Traffic::default() };
+            Self { vector: 0, scalar: 0, gathers: 0, uniform, decisions, is_bounded: true, traffic };
         let mut add = |vector: u64, site: u64| {
             (cost.vector, cost.scalar) = (cost.vector + vector, cost.scalar + site * lanes)
         };
-        for &value in Live::of(graph, steps).values.iter().filter(|&&value| graph.varies(value)) {
+        for &value in live.iter().filter(|&&value| graph.varies(value)) {
             match &graph[value].op {
                 Op::Defined(_) | Op::Lane => {}
                 Op::Sum { polynomial, .. } => {
@@ -86,7 +99,7 @@ impl Cost {
                         if is_strided { &mut traffic.strided } else { &mut traffic.scattered },
                         access.values.len(),
                     );
-                    add(lanes * if is_strided { 3 } else { 4 } / 2, access.values.len() as u64);
+                    add(2 * lanes * (access.bytes(graph) as u64).div_ceil(16), access.values.len() as u64);
                 }
                 None if let Action::Call(call) = &step.action => {
                     count(&mut traffic.calls, 1);

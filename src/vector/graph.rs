@@ -121,6 +121,8 @@ pub enum Op {
     Compare(BinaryOp, Value, Value),
     /// Whether a site's coordinate has reached a value of the launch.
     Reaches(Axis, Value),
+    /// Whether the function at an address is known to keep no state.
+    IsStateless(Value),
     /// The value in one lane.
     Pick(Value, u8),
     /// The value in the mask's lanes. The others repeat the last of those, and so can run along harmlessly.
@@ -358,9 +360,10 @@ impl Graph {
         }
     }
 
-    /// The pointer that an address is an offset from.
+    /// The pointer that an address is an offset from. An offset may be the difference of two others.
     pub fn root(&self, address: &Polynomial) -> Option<Value> {
-        address.values().find(|&value| self[value].ty == Scalar::Pointer)
+        let mut pointers = address.values().filter(|&value| self[value].ty == Scalar::Pointer);
+        pointers.next().filter(|_| pointers.next().is_none())
     }
 }
 
@@ -372,7 +375,7 @@ impl Op {
             &(Op::Binary(_, a, b) | Op::Select(_, a, b) | Op::Compare(_, a, b)) => {
                 [a, b].into_iter().for_each(action)
             }
-            &(Op::Fixed(a) | Op::Negate(a) | Op::Convert(a)) => action(a),
+            &(Op::Fixed(a) | Op::IsStateless(a) | Op::Negate(a) | Op::Convert(a)) => action(a),
             &(Op::Reaches(_, a) | Op::Pick(a, _) | Op::Fill(_, a)) => action(a),
             _ => {}
         }

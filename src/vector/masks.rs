@@ -1,7 +1,7 @@
 //! Sets of lanes, as binary decision diagrams over comparisons. Equal sets get equal handles, however
 //! the program spelled them: as nested `if`s, an early exit or an array of flags.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Level, Value};
 
@@ -29,14 +29,21 @@ pub struct Masks {
     choices: FxHashMap<[Mask; 3], Mask>,
     simplified: FxHashMap<[Mask; 2], Mask>,
     projected: FxHashMap<(Mask, Level), Mask>,
+    is_unlimited: bool,
 }
 
 impl Masks {
     /// Some conditions have diagrams of exponential size. Past this, results are wrong but come quickly.
-    const MOST_WORK: usize = 200_000;
+    const MOST_WORK: usize = 100_000;
 
     pub fn is_exhausted(&self) -> bool {
-        self.choices.len() + self.simplified.len() > Self::MOST_WORK
+        !self.is_unlimited && self.choices.len() + self.simplified.len() > Self::MOST_WORK
+    }
+
+    /// Gives whether all results so far are right. All later ones will be, whatever time they take.
+    pub fn lift_limit(&mut self) -> bool {
+        self.is_unlimited = !self.is_exhausted();
+        self.is_unlimited
     }
 
     pub fn of_test(&mut self, test: Value, test_level: Level) -> Mask {
@@ -51,19 +58,22 @@ impl Masks {
         mask.0.checked_sub(2).map_or(Level::Constant, |index| self.decisions[index as usize].1)
     }
 
-    /// The comparisons that it depends on.
-    pub fn tests(&self, mask: Mask) -> Vec<Value> {
-        let (mut seen, mut tests, mut next) = (vec![mask], Vec::new(), 0);
-        while let Some(&mask) = seen.get(next) {
-            next += 1;
-            let Some(decision) = self.decision(mask) else { continue };
-            tests.push(decision.test);
-            for branch in [decision.then, decision.otherwise] {
-                if !seen.contains(&branch) {
-                    seen.push(branch);
-                }
+    /// The decisions that these masks are made of, each once.
+    pub fn decisions(&self, masks: impl IntoIterator<Item = Mask>) -> Vec<Decision> {
+        let (mut pending, mut seen, mut decisions) =
+            (Vec::from_iter(masks), FxHashSet::default(), Vec::new());
+        while let Some(mask) = pending.pop() {
+            if let Some(decision) = self.decision(mask).filter(|_| seen.insert(mask)) {
+                pending.extend([decision.then, decision.otherwise]);
+                decisions.push(decision);
             }
         }
+        decisions
+    }
+
+    /// The comparisons that it depends on.
+    pub fn tests(&self, mask: Mask) -> Vec<Value> {
+        let mut tests: Vec<Value> = self.decisions([mask]).iter().map(|decision| decision.test).collect();
         tests.sort_unstable();
         tests.dedup();
         tests

@@ -4,6 +4,8 @@
 //! about the sites, which simplifies the next: first their loop nest, and then its bounds. Passes then
 //! arrange the steps for the memory system. Nothing here knows of C's text or of an instruction set.
 
+mod check_calls;
+mod check_gain;
 mod check_names;
 mod check_sharing;
 mod cost;
@@ -24,6 +26,7 @@ mod steps;
 pub mod streams;
 mod trace;
 
+pub use check_calls::is_hosts;
 pub use cost::Cost;
 pub use graph::{Axis, Graph, Level, Op, Scalar, Value};
 pub use masks::{Mask, Masks};

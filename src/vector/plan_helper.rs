@@ -6,7 +6,7 @@
 use super::trace::{Subject, Tracer};
 use super::{
     Access, Cost, Graph, Live, Mask, Obstacle, Op, Polynomial, Scalar, Setup, Source, Step, Value,
-    check_names, check_sharing, drop_dead_stores, group_fields, steps,
+    check_calls, check_names, check_sharing, drop_dead_stores, group_fields, steps,
 };
 use crate::ir::{FunctionId, Type};
 
@@ -64,13 +64,14 @@ pub fn plan_helper(source: &Source, id: FunctionId) -> Result<HelperPlan, Obstac
     let mut tracer = Tracer::new(source, id, Subject::Helper(shapes.clone()));
     let mut steps = tracer.trace()?;
     let Tracer { mut graph, mut sites, scratch, .. } = tracer;
+    check_calls::check_calls(source.program, &mut graph, &mut sites, &steps)?;
     check_sharing::check_sharing(&mut graph, &steps)?;
     check_names::check_names(source, &graph, &sites.setup, &steps, function.span)?;
     drop_dead_stores::drop_dead_stores(&mut graph, &mut sites, &mut steps);
     group_fields::group_fields(&mut graph, &mut sites, &mut steps);
     steps::prune(&mut graph, &mut steps, sites.assumed);
     let cost = Cost::of(&graph, &steps, HelperPlan::LANES);
-    cost.check(false, function.span)?;
+    cost.check(&mut graph, false, function.span)?;
     Ok(HelperPlan { graph, shapes, setup: sites.setup, assumed: sites.assumed, steps, scratch })
 }
 

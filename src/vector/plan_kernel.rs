@@ -4,8 +4,8 @@ use super::sites::Sites;
 use super::trace::{Subject, Tracer};
 use super::{
     Action, Cost, Graph, Live, Mask, Obstacle, Op, Polynomial, Scalar, Setup, Source, Step, Value,
-    check_names, check_sharing, drop_dead_stores, find_bounds, gather_atomics, group_fields, pair_vectors,
-    recover_nest, split_streams, steps,
+    check_calls, check_gain, check_names, check_sharing, drop_dead_stores, find_bounds, gather_atomics,
+    group_fields, pair_vectors, recover_nest, split_streams, steps,
 };
 use crate::ir::{BinaryOp, Expr, ExprKind, Kernel, Stride, constant};
 
@@ -69,7 +69,7 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
         tracer.sites.extent = Some(extent);
     }
 
-    let Traces { flat, anywhere, inner: mut steps } = trace_in_turn(&mut tracer)?;
+    let Traces { flat, anywhere, inner: mut steps } = trace_in_turn(source, &mut tracer)?;
     let Tracer { mut graph, mut sites, scratch, avoided, .. } = tracer;
     let span = source.program.functions[kernel.chunk].span;
     let is_empty = flat.is_empty();
@@ -77,6 +77,7 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
     let is_small = Cost::of(&graph, anywhere.as_ref().unwrap_or(&steps), 1).vector <= LARGEST_COPIED;
     let mut anywhere = anywhere.filter(|_| is_small && sites.nest.is_some());
     let all: Vec<Step> = steps.iter().chain(any_site.iter().chain(&anywhere).flatten()).cloned().collect();
+    check_calls::check_calls(source.program, &mut graph, &mut sites, &steps)?;
     check_sharing::check_sharing(&mut graph, &steps)?;
     check_names::check_names(source, &graph, &sites.setup, &all, span)?;
     let lanes = lane_count(&graph, &sites, &all);
@@ -90,12 +91,16 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
         steps::prune(&mut graph, steps, sites.assumed);
     }
     let cost = Cost::of(&graph, &steps, lanes);
-    cost.check(sites.nest.is_some(), span)?;
-    any_site.iter().try_for_each(|steps| Cost::of(&graph, steps, lanes).check(true, span))?;
+    cost.check(&mut graph, sites.nest.is_some(), span)?;
+    if sites.nest.is_none() {
+        check_gain::check_gain(&graph, &steps, span)?;
+    }
+    any_site.iter().try_for_each(|steps| Cost::of(&graph, steps, lanes).check(&mut graph, true, span))?;
     let hides_order = !Step::any(&steps, |step| match &step.action {
         Action::Store(store) => graph.stride(&store.address).is_none_or(|stride| stride.is_zero()),
         action => matches!(action, Action::Call(_) | Action::Accumulate(..)),
     });
+    let keeps_order = check_calls::calls_host(source.program, &steps);
     let mut stages = split_streams::split_streams(&mut graph, steps);
     // Rows are too short for pairs, as a rule, and their ends break up cache lines.
     let pair = |stage: &Stage| {
@@ -105,7 +110,7 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
     let is_paired = paired.map(|paired| stages = paired).is_some();
     let ends = match anywhere {
         Some(steps) => Ends::Steps(steps),
-        None if is_small && sites.nest.is_some() => Ends::Overlap,
+        None if keeps_order || (is_small && sites.nest.is_some()) => Ends::Overlap,
         None => Ends::Plain,
     };
     let Sites { setup, assumed, .. } = sites;
@@ -134,14 +139,15 @@ struct Traces {
     inner: Vec<Step>,
 }
 
-fn trace_in_turn(tracer: &mut Tracer) -> Result<Traces, Obstacle> {
+fn trace_in_turn(source: &Source, tracer: &mut Tracer) -> Result<Traces, Obstacle> {
     let flat = tracer.trace()?;
     let has_nest = recover_nest::recover_nest(&mut tracer.graph, &mut tracer.sites, &flat);
     let mut steps = if has_nest { tracer.trace()? } else { flat.clone() };
     if find_bounds::find_guards(&mut tracer.graph, &mut tracer.sites, &steps) {
         steps = tracer.trace()?;
     }
-    let has_edges = find_bounds::find_edges(&mut tracer.graph, &mut tracer.sites, &steps);
+    let has_edges = !check_calls::calls_host(source.program, &steps)
+        && find_bounds::find_edges(&mut tracer.graph, &mut tracer.sites, &steps);
     tracer.sites.has_all_bounds = true;
     if !has_edges && !tracer.sites.has_wrapping_index {
         return Ok(Traces { flat, anywhere: None, inner: steps });

@@ -152,7 +152,10 @@ fn allows_simd(backend: &Backend, program: &Program, kernel: &Kernel) -> bool {
     let (index, has_strict_aliasing) =
         (chunk.parameters[kernel.arguments.len()], backend.input.options.has_strict_aliasing());
     // Compilers do not give each round its own copy of an inlined function's arrays.
-    traits.is_transparent()
+    // And they do better on a long loop inside.
+    let is_long_loop = |node: Node| matches!(node.as_statement(), Some(StmtKind::For(parts)) if loops::trip_count(parts).is_none_or(|it| it > 32));
+    !Node::any_in(&chunk.body, &is_long_loop)
+        && traits.is_transparent()
         && !traits.has_private_memory
         && ordering::survives_simd(
             program,
@@ -265,9 +268,10 @@ impl<'a> Text<'a> {
         if let Some(vectorised) = &runner.vectorised {
             printer.lines.line(&format!("{};", vectorised.heading(parameters)));
         }
+        let vectors = if runner.vectorised.is_some() { ", int tdp_has_vectors" } else { "" };
         printer.lines.line("/* A thread's share of the whole chunks, with the widest vectors at hand. */");
         printer.lines.open(&format!(
-            "static void {}({parameters}__UINT64_TYPE__ tdp_count, int tdp_is_shared)",
+            "static void {}({parameters}__UINT64_TYPE__ tdp_count, int tdp_is_shared{vectors})",
             runner.share
         ));
         printer.lines.line("tdp_range tdp_share = {0, 0};");
@@ -276,7 +280,7 @@ impl<'a> Text<'a> {
             let (enough, sites) =
                 if self.steps_by_vvl() { ("tdp_count > 1", "tdp_count * VVL") } else { ("", "tdp_count") };
             let call = format!("{}({arguments}{sites}, tdp_is_shared)", vectorised.name);
-            let conditions = [runner.variants[0].0.condition, enough, &call];
+            let conditions = ["tdp_has_vectors", enough, &call];
             let conditions: Vec<&str> = conditions.into_iter().filter(|it| !it.is_empty()).collect();
             printer.lines.line(&format!("if ({}) return;", conditions.join(" && ")));
         }
@@ -296,6 +300,12 @@ impl<'a> Text<'a> {
         let rest = if self.has_last_chunk { ", and this thread runs the rest" } else { "" };
         printer.lines.line(&format!("/* Threads share the whole chunks if those are worth it{rest}. */"));
         printer.lines.open(&format!("static void {}({parameters}{extent})", runner.name));
+        if runner.vectorised.is_some() {
+            // Asked once, since all threads must agree.
+            let has_isa = runner.variants[0].0.condition;
+            let and = if has_isa.is_empty() { "" } else { " && " };
+            printer.lines.line(&format!("const int tdp_has_vectors = {has_isa}{and}tdp_allows_vectors();"));
+        }
         printer.lines.line("if (tdp_extent < 1) return;");
         self.extent_check(printer);
         let count = match (self.steps_by_vvl(), self.is_masked) {
@@ -303,7 +313,8 @@ impl<'a> Text<'a> {
             (false, true) => "tdp_extent < VVL ? 0 : tdp_extent - (VVL - 1)",
             (false, false) => "tdp_extent",
         };
-        let share = |is_shared| format!("{}({arguments}{count}, {is_shared});", runner.share);
+        let vectors = if runner.vectorised.is_some() { ", tdp_has_vectors" } else { "" };
+        let share = |is_shared| format!("{}({arguments}{count}, {is_shared}{vectors});", runner.share);
         printer.lines.line(&format!("if (tdp_extent < {}) {}", runner.least_shared_extent, share(0)));
         printer.lines.line("else");
         printer.lines.line("#pragma omp parallel");

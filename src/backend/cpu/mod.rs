@@ -1,6 +1,6 @@
-//! The CPU back end: C with OpenMP threads over chunks, and vector loops over lanes.
+//! The CPU back end: C with OpenMP threads over chunks. `vectors` adds a faster form where it can.
 //!
-//! Each piece of target code is printed once, as an inline function that takes the number of
+//! In the plain form, each piece of target code is printed once, as an inline function that takes the number of
 //! lanes. Thin wrappers instantiate it for whole chunks at each vector width, where that number is
 //! a constant, and once more for the last chunk.
 
@@ -104,7 +104,8 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
         edits.extend(vectorised.map(|text| Edit::new(Place::End, text)));
     }
     for (helper, plan) in plans.helpers {
-        edits.push(Edit::new(Place::End, vectors::print_helper(input, &program, &mut names, helper, plan)));
+        let text = vectors::print_helper(input, &program, &mut names, helper, plan);
+        edits.extend(text.map(|text| Edit::new(Place::End, text)));
     }
     let target_code: Vec<_> = program.definitions().map(|(_, _, definition)| definition.item).collect();
     host::add_common_edits(input, &target_code, &mut edits);

@@ -194,7 +194,11 @@ impl Printer<'_> {
         let is_negated = left.starts_with('!')
             && left_level == Level::Prefix
             && (operator.is_comparison() || operator == BinaryOp::BitAnd);
-        let left = if is_bare && !is_negated { left } else { format!("({left})") };
+        // nvcc may take the member in `p->round < 3` for one of its templates.
+        let may_open_template = self.dialect == Dialect::Cuda
+            && operator == BinaryOp::Less
+            && left.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').ends_with("->");
+        let left = if is_bare && !is_negated && !may_open_template { left } else { format!("({left})") };
         let space = if operator == BinaryOp::Comma { "" } else { " " };
         (format!("{left}{space}{} {}", operator.spelling(), self.operand(right, least)), level)
     }

@@ -1,5 +1,6 @@
 //! Where a trace starts: the arguments of a chunk function, or of a helper that takes vectors.
 
+use super::memory::Storage;
 use super::{Traced, Tracer};
 use crate::ir::{BinaryOp, Definition};
 use crate::vector::{Op, Polynomial, Scalar, Shape, Value};
@@ -21,8 +22,8 @@ impl Tracer<'_> {
                 Ok(scalar) if position == index => vec![self.first_site(scalar, spreads_lanes)?],
                 Ok(scalar) => vec![self.graph.add(Op::Argument(position), scalar)],
                 Err(_) => {
-                    let address = self.graph.add(Op::ArgumentAddress(position), Scalar::Pointer);
-                    self.load(&address.into(), ty)?
+                    self.storage.insert(parameter, Storage::Argument(position));
+                    Vec::new()
                 }
             });
         }

@@ -94,6 +94,10 @@ impl Tracer<'_> {
                 let (a, b) = (self.convert(a, to), self.convert(b, to));
                 self.graph.select(mask, a, b)
             }
+            _ if to.is_float() && from.bytes() == 8 && !from.is_float() && self.is_natural(value) => {
+                let narrow = self.convert(value, Scalar::INT);
+                self.convert(narrow, to)
+            }
             _ if from.is_float() || to.is_float() => self.graph.add(Op::Convert(value), to),
             _ => {
                 let is_wider = to.bytes() > from.bytes();
@@ -164,6 +168,7 @@ impl Tracer<'_> {
             (ShiftLeft, Some(power)) => self.ring(Multiply, a, power, true),
             (Divide | Remainder, _) => self.divide(a, b, operator == Remainder),
             (_, Some(power)) if self.is_natural(a) => self.divide(a, power, operator == BitAnd),
+            (BitAnd, Some(power)) if let Some(wrapped) = self.wrap_in_row(a, power) => wrapped,
             _ => {
                 let b = self.convert(b, ty);
                 self.graph.add(Op::Binary(operator, a, b), ty)
@@ -171,7 +176,7 @@ impl Tracer<'_> {
         })
     }
 
-    fn real(&self, value: Value) -> Option<f64> {
+    pub(super) fn real(&self, value: Value) -> Option<f64> {
         if let Op::Real(bits) = self.graph[value].op { Some(f64::from_bits(bits)) } else { None }
     }
 
@@ -179,6 +184,15 @@ impl Tracer<'_> {
     fn is_zero_or_nan(&self, value: Value) -> bool {
         let Op::Binary(BinaryOp::Multiply, a, b) = self.graph[value].op else { return false };
         self.real(a) == Some(0.0) || self.real(b) == Some(0.0)
+    }
+
+    /// `(z - 1) & (row - 1)`, for a row whose length is a power of two.
+    fn wrap_in_row(&mut self, value: Value, row: Value) -> Option<Value> {
+        let row = self.graph.polynomial(row);
+        let shifted = Some(self.if_unwrapped(value).plus(&row)).filter(|_| self.sites.row() == Some(&row))?;
+        Linear::of(&self.graph, &shifted).filter(|_| shifted.constant_term() > row.constant_term() / 2)?;
+        let turns = self.sites.quotient(&mut self.graph, &shifted, &row)?;
+        Some(self.graph.sum(shifted.minus(&turns.times(&row)?), self.graph[value].ty, false))
     }
 
     fn is_natural(&self, value: Value) -> bool {

@@ -1,16 +1,14 @@
 //! Calls: followed into their bodies, or else made by each lane in turn.
 
+use super::memory::Storage;
 use super::state::{Object, Target};
 use super::{Frame, Traced, Tracer};
-use crate::ir::library::Effect;
 use crate::ir::{Definition, Expr, FunctionId, Symbol, Type};
+use crate::vector::check_calls::{is_hosts, never_returns};
 use crate::vector::{Action, Call, Callee, Level, Mask, Op, Shape, Step, Value};
 
 /// Parts of the names of functions that know which thread or frame calls them.
 const THREAD_BOUND: [&str; 7] = ["omp_", "pthread_", "errno", "setjmp", "longjmp", "alloca", "fork"];
-
-const NEVER_RETURN: [&str; 6] =
-    ["__assert_fail", "abort", "__builtin_abort", "__builtin_trap", "exit", "_Exit"];
 
 impl Tracer<'_> {
     pub(super) fn call(&mut self, callee: &Expr, arguments: &[Expr], result: &Type) -> Traced<Vec<Value>> {
@@ -63,6 +61,9 @@ impl Tracer<'_> {
         }
         self.frames.push(Frame { function: id, variables: Vec::new() });
         for (&parameter, values) in body.parameters.iter().zip(arguments) {
+            if matches!(self.storage.get(&parameter), Some(Storage::Argument(_))) {
+                continue;
+            }
             self.declare(parameter);
             let address = self.variable_address(parameter);
             self.store(&address, &self.program.variables[parameter].ty, &values)?;
@@ -72,8 +73,7 @@ impl Tracer<'_> {
         self.resume(&Target::Return(depth));
         self.drop_avoided_paths();
         if self.parked.iter().any(|(target, _)| matches!(target, Target::Label(own, _) if *own == depth)) {
-            return self
-                .obstacle(format!("a `goto` in `{}` that goes back, or into a statement", function.name));
+            return self.obstacle("a `goto` that goes back, or into a statement");
         }
         for variable in self.frames.pop().into_iter().flat_map(|frame| frame.variables) {
             self.state.clear(Object::Variable(variable));
@@ -85,15 +85,16 @@ impl Tracer<'_> {
     fn check_direct_call(&mut self, id: FunctionId, values: &[Value], arguments: &[Expr]) -> Traced<()> {
         let function = &self.program.functions[id];
         let call = format!("the call of `{}`", function.name);
-        let is_harmless = function.library.is_some_and(|it| it.effect == Effect::ArgumentsOnly);
-        let never_returns = NEVER_RETURN.contains(&&*function.name);
-        if is_harmless || function.marks.target {
+        let never_returns = never_returns(self.program, id);
+        if !never_returns && !is_hosts(self.program, id) {
             return self.check_unseen_call(values, arguments, false);
         }
         if self.launch_condition(self.state.mask) != Mask::ALL {
             return self.obstacle(call);
         }
         if never_returns {
+            let tests = self.graph.masks.tests(self.state.mask);
+            self.shared.may_have_stopped |= tests.iter().any(|&test| self.graph[test].level <= Level::Launch);
             return Ok(());
         }
         let is_builtin = function.name.starts_with("__builtin") && function.library.is_none();

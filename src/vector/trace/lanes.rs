@@ -43,6 +43,13 @@ impl Tracer<'_> {
         self.spread.as_ref().is_some_and(|spread| !spread.is_inside)
     }
 
+    /// Whether an address is made of the lane, or of something that the lane has loaded.
+    pub(super) fn tells_lanes_apart(&self, address: &Polynomial) -> bool {
+        let is_own =
+            |value: Value| matches!(self.graph[value].op, Op::Lane | Op::Defined(_) | Op::Select(..));
+        address.values().any(|value| self.graph.varies(value) && is_own(value))
+    }
+
     pub(super) fn cell(&self, offset: &Polynomial) -> Option<Cell> {
         if let Some(offset) = offset.as_constant() {
             return Some(Cell::at(offset));

@@ -2,7 +2,9 @@
 
 use super::{Traced, Tracer};
 use crate::ir::{BinaryOp, Expr, FunctionId, Intrinsic, Type, VariableId, library};
-use crate::vector::{Callee, Op, Polynomial, Scalar, Value};
+use crate::vector::{Action, Callee, Op, Polynomial, Scalar, Value};
+
+const WITHOUT_CALLS: &str = "expect assume_aligned prefetch unreachable abs labs llabs isnan isfinite isinf isinf_sign nan nanf memcpy memset";
 
 impl Tracer<'_> {
     pub(super) fn intrinsic(
@@ -60,8 +62,8 @@ impl Tracer<'_> {
         let is_real = |ty: &Type| ty.is_arithmetic() && !ty.is_integer();
         let is_maths =
             is_real(ty) && arguments.iter().all(|it| is_real(&it.ty)) && !name.starts_with("lgamma");
-        let known = ["expect", "assume_aligned", "prefetch", "unreachable", "abs", "labs", "llabs", "isnan"];
-        if !is_maths && !known.contains(&name) && !matches!(name, "memcpy" | "memset") {
+
+        if !is_maths && !WITHOUT_CALLS.split(' ').any(|known| known == name) {
             return Ok(None);
         }
         let mut values = self.values(arguments)?;
@@ -77,13 +79,36 @@ impl Tracer<'_> {
                 let is_nan = self.compare(BinaryOp::NotEqual, value, value);
                 self.graph.flag(is_nan, Scalar::INT)
             }
+            ("isfinite" | "isinf" | "isinf_sign", &[value]) => self.classify(name, value),
+            ("nan" | "nanf", &[tag]) if self.graph[tag].op == Op::String("\"\"".into()) => {
+                self.graph.real(f64::NAN, self.scalar(ty)?)
+            }
+            // As C compilers do, and for the same exponents.
+            ("pow" | "powf", &[base, exponent])
+                if let Some(small @ (-1.0 | 0.0 | 1.0 | 2.0)) = self.real(exponent) =>
+            {
+                let one = self.graph.number(1, self.graph[base].ty);
+                match small as i8 {
+                    -1 => self.arithmetic(BinaryOp::Divide, one, base)?,
+                    0 => one,
+                    1 => base,
+                    _ => {
+                        self.graph.name(base, &"base".into());
+                        self.arithmetic(BinaryOp::Multiply, base, base)?
+                    }
+                }
+            }
             ("memcpy", &[to, from, bytes]) if self.copy_variable(to, from, bytes)? => to,
             ("memset", &[to, byte, bytes]) if self.clear_variable(to, byte, bytes)? => to,
             _ if is_maths => {
                 let is_exact =
-                    ["fabs", "fmin", "fmax", "copysign"].iter().any(|exact| name.starts_with(exact));
+                    ["fabs", "fmin", "fmax", "copysign", "fma"].iter().any(|exact| name.starts_with(exact));
                 values.iter_mut().filter(|_| !is_exact).for_each(|value| *value = self.guarded(*value));
-                self.graph.add(Op::Maths(id, values), self.scalar(ty)?)
+                let result = self.graph.add(Op::Maths(id, values), self.scalar(ty)?);
+                if !is_exact && self.graph.varies(result) {
+                    self.push(Action::Compute(result));
+                }
+                result
             }
             _ if self.spread.is_some() => {
                 return self.obstacle(format!("the call of `{name}`, at a VVL above 1"));
@@ -94,6 +119,20 @@ impl Tracer<'_> {
             }
         };
         Ok(Some(vec![result]))
+    }
+
+    fn classify(&mut self, name: &str, value: Value) -> Value {
+        let [below, above] =
+            [f64::NEG_INFINITY, f64::INFINITY].map(|it| self.graph.real(it, self.graph[value].ty));
+        if name == "isfinite" {
+            let ends =
+                (self.compare(BinaryOp::Less, below, value), self.compare(BinaryOp::Less, value, above));
+            let is_finite = self.graph.masks.and(ends.0, ends.1);
+            return self.graph.flag(is_finite, Scalar::INT);
+        }
+        let [is_below, is_above] = [below, above].map(|end| self.compare(BinaryOp::Equal, value, end));
+        let (sign, positive) = (self.graph.integer(-1, Scalar::INT), self.graph.flag(is_above, Scalar::INT));
+        self.graph.select(is_below, sign, positive)
     }
 
     /// The private variable that is exactly these bytes, if it can be taken apart.

@@ -11,7 +11,8 @@ use crate::vector::{Action, Carried, Level, Loop, Mask, Op, Polynomial, Scalar, 
 const MOST_ROUNDS: u64 = 40;
 /// Of a loop that some lanes leave early.
 const MOST_ROUNDS_WITH_EXITS: u64 = 8;
-const MOST_UNROLLED_STEPS: usize = 3000;
+/// In nodes of the IR that are visited.
+const MOST_UNROLLED_WORK: usize = 30_000;
 
 #[derive(Clone, Copy)]
 struct Parts<'a> {
@@ -83,7 +84,7 @@ impl Tracer<'_> {
 
     fn unroll(&mut self, parts: Parts) -> Traced<bool> {
         let (entry, steps, parked) = (self.state.clone(), self.steps.len(), self.parked.clone());
-        let has_called_host = self.shared.has_called_host;
+        let (has_called_host, work) = (self.shared.has_called_host, self.work);
         for round in 0..=MOST_ROUNDS {
             if !self.leave_unless(parts.before, parts.depth)? {
                 break;
@@ -96,9 +97,7 @@ impl Tracer<'_> {
                 return Ok(true);
             }
             let has_exits = self.parked.len() > parked.len();
-            if self.steps.len() - steps > MOST_UNROLLED_STEPS
-                || (has_exits && round >= MOST_ROUNDS_WITH_EXITS)
-            {
+            if self.work - work > MOST_UNROLLED_WORK || (has_exits && round >= MOST_ROUNDS_WITH_EXITS) {
                 break;
             }
         }

@@ -17,6 +17,8 @@ pub enum Storage {
     Interleaved(usize),
     /// A copy for each lane, laid out as C has it, whose address may go anywhere.
     Separate(usize),
+    /// The chunk's argument at this position: a struct that it only reads.
+    Argument(usize),
 }
 
 enum Location {
@@ -33,6 +35,8 @@ pub struct SharedMemory {
     structs: FxHashMap<Polynomial, i64>,
     pub has_stored: bool,
     pub has_called_host: bool,
+    /// Whether an assertion has tested a value of the launch, which may be a pointer.
+    pub may_have_stopped: bool,
     /// Whether a function that we cannot see has been given private memory that could hold a pointer.
     pub has_lent_pointers: bool,
     /// The arrays that a function we cannot see may use as scratch space for all sites.
@@ -42,6 +46,7 @@ pub struct SharedMemory {
 impl SharedMemory {
     pub fn restart(&mut self) {
         (self.has_stored, self.has_called_host, self.has_lent_pointers) = (false, false, false);
+        self.may_have_stopped = false;
         self.lent.clear();
     }
 }
@@ -52,6 +57,9 @@ impl Tracer<'_> {
             Some(&Storage::Separate(number)) => {
                 let start = Polynomial::from(self.graph.add(Op::Scratch(number), Scalar::Pointer));
                 start.plus_multiple(&self.graph.lane().into(), self.scratch[number] as i64)
+            }
+            Some(&Storage::Argument(position)) => {
+                self.graph.add(Op::ArgumentAddress(position), Scalar::Pointer).into()
             }
             _ => self.graph.add(Op::Private(variable), Scalar::Pointer).into(),
         }
@@ -70,10 +78,10 @@ impl Tracer<'_> {
                     .obstacle(format!("a use of `{}` that may not keep the lanes apart", declared.name));
             }
             Some(&(Storage::Interleaved(number) | Storage::Separate(number))) => number,
-            None if self.scratch.iter().sum::<u64>().saturating_add(bytes) > MOST_SCRATCH_BYTES => {
+            _ if self.scratch.iter().sum::<u64>().saturating_add(bytes) > MOST_SCRATCH_BYTES => {
                 return self.obstacle(format!("the size of `{}`", declared.name));
             }
-            None => {
+            _ => {
                 self.scratch.push(bytes);
                 self.scratch.len() - 1
             }
@@ -270,6 +278,9 @@ impl Tracer<'_> {
                     this.store_scalar(addresses[usize::from(holds)].clone(), value)
                 });
             }
+            Location::Shared if self.is_inside_lanes() && !self.tells_lanes_apart(&address) => {
+                return self.obstacle("a store that the lanes of a chunk may share");
+            }
             Location::Shared => {
                 self.check_loan(&address)?;
                 self.shared.has_stored = true;
@@ -296,7 +307,10 @@ impl Tracer<'_> {
         let offset = address.constant_term();
         let (start, end) = (address.minus(&offset.into()), offset.saturating_add(ty.bytes().into()));
         let constant_bytes = match start.as_value().map(|start| &self.graph[start].op) {
-            Some(Op::ArgumentAddress(_)) => i64::MAX,
+            Some(&Op::ArgumentAddress(position)) => {
+                let ty = &self.program.functions[self.function].signature().parameters[position];
+                layout::of(self.program, ty).map_or(0, |it| it.size as i64)
+            }
             Some(&Op::Address(Symbol::Global(id))) => {
                 let global = &self.program.globals[id];
                 let is_constant = global.marks.constant || global.ty.innermost().qualifiers.constant;
@@ -307,7 +321,7 @@ impl Tracer<'_> {
         match self.state.mask {
             _ if offset >= 0 && end <= constant_bytes => true,
             // It may have stopped the program, over this very pointer.
-            _ if self.shared.has_called_host => false,
+            _ if self.shared.has_called_host || self.shared.may_have_stopped => false,
             Mask::ALL => {
                 let whole = self.shared.structs.get(&start).copied().unwrap_or(0);
                 if start.as_value().is_some() {

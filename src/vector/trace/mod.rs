@@ -27,7 +27,7 @@ use crate::ir::{FunctionId, GlobalId, Program, VariableId};
 use crate::source::Span;
 
 /// In nodes of the IR that are visited. It bounds the time spent on code that unrolls badly.
-const MOST_WORK: usize = 2_000_000;
+const MOST_WORK: usize = 1_000_000;
 
 enum Stop {
     Obstacle(Obstacle),
@@ -165,7 +165,11 @@ impl<'a> Tracer<'a> {
 
     fn count_work(&mut self) -> Traced<()> {
         self.work += 1;
-        if self.work > MOST_WORK { self.obstacle("too much code") } else { Ok(()) }
+        if self.is_spent() { self.obstacle("too much code, or too many conditions") } else { Ok(()) }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.work > MOST_WORK || self.graph.masks.is_exhausted()
     }
 
     /// What the launch's own values must satisfy for any lane to be here.
@@ -182,7 +186,7 @@ impl<'a> Tracer<'a> {
         let Err(stop) = action(self) else { return Ok(()) };
         let Stop::Obstacle(obstacle) = stop else { return Err(stop) };
         let condition = self.launch_condition(mask);
-        if condition == Mask::ALL || self.work > MOST_WORK {
+        if condition == Mask::ALL || self.is_spent() {
             return Err(Stop::Obstacle(obstacle));
         }
         let avoids = self.graph.masks.not(condition);

@@ -36,21 +36,31 @@ impl Operands<'_, '_> {
             if ty.bytes() == 4 { (name.strip_suffix('f').unwrap_or(""), "ps") } else { (name, "pd") };
         let (own, bits) = (lanes.vector(ty), lanes.as_signed(ty));
         let sign = format!("({bits}){}", lanes.splat(ty, if ty.bytes() == 4 { "-0.0f" } else { "-0.0" }));
-        let rounding = ["nearbyint", "floor", "ceil", "trunc"].iter().position(|&known| known == stem);
-        let is_known = ["sqrt", "fabs", "copysign", "fmin", "fmax"].contains(&stem);
+        let rounding =
+            ["nearbyint", "floor", "ceil", "trunc", "rint"].iter().position(|&known| known == stem);
+        let is_known = ["sqrt", "fabs", "copysign", "fmin", "fmax", "fma", "round"].contains(&stem);
         if !is_known && rounding.is_none() && !self.writer.vector_library.contains(&stem) {
             return lanes.list(ty, |lane| self.maths_in_lane(function, operands, &lane.to_string()));
         }
+        // As a variable, an operand is not fused with what is done to it here.
+        operands.iter().for_each(|&operand| self.writer.graph.name(operand, &"operand".into()));
         let vectors: Vec<String> = operands.iter().map(|&operand| self.vector(operand)).collect();
         match (stem, &vectors[..]) {
             ("sqrt", [a]) => format!("TDP_APPLY({own}, \"vsqrt{packed}\", \"x\", {a})"),
             ("fabs", [a]) => format!("({own})(({bits}){a} & ~{sign})"),
             ("copysign", [a, b]) => format!("({own})((({bits}){a} & ~{sign}) | (({bits}){b} & {sign}))"),
+            ("fma", [a, b, c]) => format!("TDP_FUSE({own}, \"vfmadd231{packed}\", {a}, {b}, {c})"),
+            ("round", [a]) => {
+                let below_half =
+                    lanes.splat(ty, if ty.bytes() == 4 { "0.49999997f" } else { "0.49999999999999994" });
+                let away = format!("{a} + ({own})(({bits}){below_half} | (({bits}){a} & {sign}))");
+                format!("TDP_ROUND({own}, \"vround{packed}\", 11, {away})")
+            }
             ("fmin", [a, b]) => lanes.select(ty, &format!("({a} < {b}) | ({b} != {b})"), a, b),
             ("fmax", [a, b]) => lanes.select(ty, &format!("({a} > {b}) | ({b} != {b})"), a, b),
-            // Each mode is quiet about inexact results, and the first follows the current direction.
+            // The first and the last follow the current direction, and only the last reports inexact results.
             (_, [a]) if let Some(mode) = rounding => {
-                format!("TDP_ROUND({own}, \"vround{packed}\", {}, {a})", [12, 9, 10, 11][mode])
+                format!("TDP_ROUND({own}, \"vround{packed}\", {}, {a})", [12, 9, 10, 11, 4][mode])
             }
             _ => {
                 let isa = if lanes.0 * ty.bytes() == 32 { 'd' } else { 'b' };

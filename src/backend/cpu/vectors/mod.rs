@@ -28,7 +28,7 @@ pub use kernel::Vectorised;
 pub struct Plans {
     /// By chunk function.
     pub kernels: FxHashMap<FunctionId, Plan>,
-    pub helpers: Vec<(FunctionId, HelperPlan)>,
+    pub helpers: Vec<(FunctionId, Option<HelperPlan>)>,
     pub remarks: Vec<Diagnostic<Span>>,
 }
 
@@ -36,7 +36,8 @@ pub struct Plans {
 fn general_obstacle(input: Input, program: &Program) -> Option<&'static str> {
     let Input { source, options, .. } = input;
     let version = |name| source.macros.predefined(name).and_then(|text| text.parse::<u32>().ok());
-    let has_avx2 = options.dispatch || source.macros.predefined("__AVX2__").is_some();
+    let has_avx2 =
+        options.dispatch || ["__AVX2__", "__FMA__"].iter().all(|it| source.macros.predefined(it).is_some());
     match () {
         _ if !options.optimise || !options.vectorise => Some("a flag that asks for plain code"),
         _ if !program.machine.is_x86 || program.machine.long_bytes != 8 || !has_avx2 => {
@@ -44,6 +45,9 @@ fn general_obstacle(input: Input, program: &Program) -> Option<&'static str> {
         }
         _ if version("__clang_major__").or(version("__GNUC__")).is_none_or(|major| major < 9) => {
             Some("a compiler older than gcc 9 or clang 9")
+        }
+        _ if source.pragmas.iter().any(|it| it.starts_with(&["omp", "threadprivate"])) => {
+            Some("`threadprivate` variables")
         }
         _ => None,
     }
@@ -82,7 +86,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
         {
             let plan = vector::plan_helper(&source, id);
             plans.remarks.push(remarks::of_helper(program, id, plan.as_ref()));
-            plans.helpers.extend(plan.map(|plan| (id, plan)));
+            plans.helpers.push((id, plan.ok()));
         }
     }
     plans.remarks.retain(|_| input.options.explains);

@@ -5,7 +5,7 @@ use super::types::{element, real_literal};
 use super::values::Operands;
 use super::writer::Writer;
 use crate::ir::Intrinsic;
-use crate::vector::{Access, Action, Call, Callee, Carried, Level, Loop, Mask, Scalar, Step, Value};
+use crate::vector::{Access, Action, Call, Callee, Carried, Level, Loop, Mask, Op, Scalar, Step, Value};
 
 /// A shorter run of computations takes less time than a branch that may be mispredicted.
 const SHORTEST_SKIPPED: usize = 8;
@@ -43,7 +43,11 @@ impl Writer<'_> {
             Action::Load(access) | Action::Store(access) => guard == uniform || !self.can_mask(access),
             _ => true,
         };
-        if !is_needed && run.len() < if guard == uniform { 2 } else { SHORTEST_SKIPPED } {
+        let is_slow = |step: &Step| matches!(step.action, Action::Compute(value) if matches!(self.graph[value].op, Op::Maths(..)));
+        if !is_needed
+            && !run.iter().any(is_slow)
+            && run.len() < if guard == uniform { 2 } else { SHORTEST_SKIPPED }
+        {
             return 0;
         }
         let heading = format!("if ({})", self.any(guard));

@@ -84,6 +84,8 @@ impl Lanes {
             _ if self.bytes(from) == self.bytes(to) && !from.is_float() && !to.is_float() => {
                 return format!("({name}){vector}");
             }
+            (Scalar::Signed(8), Scalar::Float(8)) => return format!("TDP_FROM_SIGNED({vector})"),
+            (Scalar::Unsigned(8), Scalar::Float(8)) => return format!("TDP_FROM_UNSIGNED({vector})"),
             _ if self.0 != 4 || self.bytes(from) != 4 || self.bytes(to) != 8 => None,
             (Scalar::Float(_), Scalar::Float(_)) => Some("vcvtps2pd"),
             (Scalar::Signed(_) | Scalar::Unsigned(..4), Scalar::Float(_)) => Some("vcvtdq2pd"),

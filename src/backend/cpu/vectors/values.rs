@@ -203,6 +203,8 @@ impl Operands<'_, '_> {
             Op::String(ref spelling) => format!("(tdp_word){spelling}"),
             Op::Scratch(number) => format!("(tdp_word)tdp_scratch_{number}"),
             Op::Fixed(address) => {
+                // It is read even if no lane needs it.
+                self.demand = Mask::ALL;
                 format!("TDP_AT({own}, {})", self.address(&self.writer.graph.polynomial(address)))
             }
             Op::Sum { ref polynomial, wraps: true } => format!("({own})({})", self.sum(polynomial, ty)),
@@ -231,6 +233,7 @@ impl Operands<'_, '_> {
             Op::Reaches(axis, threshold) => {
                 format!("(long){} >= {}", coordinate_name(axis), self.signed(threshold))
             }
+            Op::IsStateless(function) => format!("tdp_is_stateless({})", self.value(function)),
             Op::Pick(value, lane) => format!("{}[{lane}]", self.value(value)),
             _ => unreachable!("{op:?} is a literal, or a step gives it"),
         }

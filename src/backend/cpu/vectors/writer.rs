@@ -2,13 +2,17 @@
 //!
 //! A value is written when it is first needed, in the outermost loop in which it can be known.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::types::Lanes;
+use crate::Form;
 use crate::backend::Input;
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Lines, Printer};
 use crate::ir::Program;
+use crate::source::lexer;
 use crate::vector::{Action, Graph, Level, Mask, Polynomial, Step, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -76,6 +80,26 @@ impl Section {
         }
     }
 
+    /// The words here that are macros of the user's by the end of the file, which only a reader's text still has.
+    fn users_macros(&self, Input { source, options, .. }: Input) -> BTreeSet<String> {
+        let texts =
+            self.0.iter().filter(|_| options.form != Form::Build).filter_map(|(line, _)| match line {
+                Line::Plain(text) | Line::Define(.., text) | Line::Open(text) => Some(text),
+                Line::Close => None,
+            });
+        let is_users = |word: &&str| {
+            let definition = source.macros.at(word, source.tokens.len());
+            definition.is_some_and(|it| !source.inclusion(it.inclusion).path.contains("targetdp/"))
+        };
+        // TDP_FOR_VECTORS has the last.
+        texts
+            .flat_map(|text| lexer::identifiers(text))
+            .chain(["target"])
+            .filter(is_users)
+            .map(String::from)
+            .collect()
+    }
+
     pub fn append(&mut self, mut other: Section) {
         self.0.append(&mut other.0);
     }
@@ -105,6 +129,7 @@ pub fn printer_at_end<'a>(input: Input<'a>, program: &'a Program, names: &'a Nam
 }
 
 pub struct Writer<'a> {
+    input: Input<'a>,
     pub program: &'a Program,
     pub names: &'a Names,
     pub graph: &'a mut Graph,
@@ -140,7 +165,7 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(
-        input: Input,
+        input: Input<'a>,
         program: &'a Program,
         names: &'a Names,
         graph: &'a mut Graph,
@@ -149,6 +174,7 @@ impl<'a> Writer<'a> {
     ) -> Self {
         let (externals, endings, launch, row, body, outer, blocks, cache, counts) = Default::default();
         Self {
+            input,
             program,
             names,
             graph,
@@ -263,6 +289,10 @@ impl<'a> Writer<'a> {
     /// The whole function.
     pub fn finish(mut self, comment: &str, heading: &str, token: usize) -> Section {
         let mut whole = Section::default();
+        self.launch
+            .users_macros(self.input)
+            .into_iter()
+            .for_each(|name| whole.line(format!("#undef {name}"), token));
         self.externals.sort_unstable();
         self.externals.dedup();
         self.externals.into_iter().for_each(|external| whole.line(external, token));
