@@ -101,12 +101,14 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
         action => matches!(action, Action::Call(_) | Action::Accumulate(..)),
     });
     let keeps_order = check_calls::calls_host(source.program, &steps);
-    let mut stages = split_streams::split_streams(&mut graph, steps);
+    let mut stages = split_streams::split_streams(&mut graph, steps, scratch.is_empty());
     // Rows are too short for pairs, as a rule, and their ends break up cache lines.
     let pair = |stage: &Stage| {
         Some(Stage { steps: pair_vectors::pair_vectors(&mut graph, &stage.steps, lanes)?, ..*stage })
     };
-    let paired = (is_small && sites.nest.is_none()).then(|| stages.iter().map(pair).collect()).flatten();
+    let paired = (is_small && sites.nest.is_none() && scratch.is_empty())
+        .then(|| stages.iter().map(pair).collect())
+        .flatten();
     let is_paired = paired.map(|paired| stages = paired).is_some();
     let ends = match anywhere {
         Some(steps) => Ends::Steps(steps),

@@ -13,9 +13,11 @@ const MOST_STREAMS_IN_STAGE: usize = 4;
 /// Between loads and stores. A launch does not check more.
 const MOST_PAIRS: usize = 64;
 
-pub fn split_streams(graph: &mut Graph, mut steps: Vec<Step>) -> Vec<Stage> {
+/// Scratch memory holds one vector of sites, so steps that use it cannot be cut.
+pub fn split_streams(graph: &mut Graph, mut steps: Vec<Step>, may_cut: bool) -> Vec<Stage> {
     let mut stages = Vec::new();
-    for cut in cuts(graph, &steps).into_iter().rev().chain([0]) {
+    let cuts = if may_cut { cuts(graph, &steps) } else { Vec::new() };
+    for cut in cuts.into_iter().rev().chain([0]) {
         let mut steps = steps.split_off(cut);
         steps::prune(graph, &mut steps, Mask::ALL);
         if !steps.is_empty() {
@@ -32,7 +34,6 @@ fn stream_count(graph: &Graph, steps: &[Step]) -> usize {
 
 fn cuts(graph: &Graph, steps: &[Step]) -> Vec<usize> {
     let is_plain = |step: &Step| match step.access() {
-        Some(access) if access.is_scratch(graph) => false,
         Some(access) => {
             access.is_contiguous(graph) || (!step.has_effect() && graph.level(&access.address) < Level::Lane)
         }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::state::{Cell, Object};
-use super::{Stop, Traced, Tracer};
+use super::{Stop, Subject, Traced, Tracer};
 use crate::ir::{Symbol, Type, VariableId, layout};
 use crate::vector::{Access, Action, Level, Live, Mask, Op, Polynomial, Scalar, Step, Value};
 
@@ -332,7 +332,9 @@ impl Tracer<'_> {
             }
             _ => {
                 let is_readable = self.shared.readable.get(&start).is_some_and(|&bytes| end <= bytes);
-                offset >= 0 && is_readable && !self.shared.has_stored
+                // A helper has no loop to move the read out of, and would make it late.
+                let is_chunk = matches!(self.subject, Subject::Chunk { .. });
+                is_chunk && offset >= 0 && is_readable && !self.shared.has_stored
             }
         }
     }

@@ -122,6 +122,10 @@ impl Writer<'_> {
         if let Some(known) = self.recall(Key::Value(value), demand) {
             return known;
         }
+        if let Op::Defined(_) = op {
+            // Its step is on a path that the launch avoids, so any value will do.
+            return Text { code: format!("(({}){{0}})", self.type_of(value)), valid: Mask::ALL };
+        }
         // What is worked out further out must not rely on what is known here.
         let known = self.known;
         self.known = if level > Level::Row { known } else { Mask::ALL };
@@ -235,7 +239,7 @@ impl Operands<'_, '_> {
             }
             Op::IsStateless(function) => format!("tdp_is_stateless({})", self.value(function)),
             Op::Pick(value, lane) => format!("{}[{lane}]", self.value(value)),
-            _ => unreachable!("{op:?} is a literal, or a step gives it"),
+            _ => unreachable!("{op:?} needs no expression"),
         }
     }
 
@@ -300,7 +304,7 @@ impl Operands<'_, '_> {
                 self.writer.line(format!("{} {last} = {code}[TDP_LAST_LANE({bits})];", types::uniform(ty)));
                 lanes.select(ty, &active, &code, &lanes.splat(ty, &last))
             }
-            _ => unreachable!("{op:?} is a literal, or a step gives it"),
+            _ => unreachable!("{op:?} needs no expression"),
         }
     }
 
