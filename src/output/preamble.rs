@@ -60,7 +60,7 @@ fn host_heading(source: &Source, options: &Options, vvl: u32) -> String {
     title(source, options, vvl, hint) + &format!("#define {LOWERED_MARK}\n#define VVL {vvl}\n")
 }
 
-fn host_excerpt(header: &str, options: &Options, wanted: &mut Wanted) -> Vec<String> {
+fn host_excerpt(headers: &[&str], options: &Options, wanted: &mut Wanted) -> Vec<String> {
     let is_defined = |name: &str| match name {
         "__cplusplus" | "TDP_LABEL" | "TDP_INLINE" => Some(false),
         "__TARGETDP_RUNTIME__" => Some(true),
@@ -68,7 +68,8 @@ fn host_excerpt(header: &str, options: &Options, wanted: &mut Wanted) -> Vec<Str
         "TDP_KEPT_FLAGS" => Some(!options.semantic_flags.is_empty()),
         _ => None,
     };
-    excerpt(&excerpt::declarations(header, &is_defined), wanted)
+    let all: Vec<String> = headers.iter().flat_map(|header| excerpt::declarations(header, &is_defined)).collect();
+    excerpt(&all, wanted)
 }
 
 /// The parts of the runtime's headers that `texts` use.
@@ -81,12 +82,8 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     };
     let mut wanted: Wanted =
         words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
-    let mut lowered = Vec::new();
-    let unused = if VECTOR_MARKS.iter().any(|&mark| wanted.contains(mark)) { 0 } else { 2 };
-    for header in &[api::VECTORS, api::WALK, api::LOWERED][unused..] {
-        lowered.splice(..0, host_excerpt(header, options, &mut wanted));
-    }
-    let calls = host_excerpt(api::CALLS, options, &mut wanted);
+    let lowered = host_excerpt(&[api::LOWERED, api::WALK, api::VECTORS], options, &mut wanted);
+    let calls = host_excerpt(&[api::CALLS], options, &mut wanted);
     // A call that has a macro needs its function only for its address.
     for name in calls.iter().filter_map(|call| lexer::identifiers(call).nth(1)) {
         if words.windows(2).all(|pair| pair[0] != name || pair[1] == "(") {
@@ -94,7 +91,7 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
         }
     }
     wanted.remove("tdp_skipped_lanes");
-    let functions = if has_api { Vec::new() } else { host_excerpt(api::API, options, &mut wanted) };
+    let functions = if has_api { Vec::new() } else { host_excerpt(&[api::API], options, &mut wanted) };
 
     let specifiers = [keywords::ENTRY, keywords::TARGET, keywords::HOST, keywords::CONST];
     let is_specifier = |word: &&str| words.windows(2).any(|pair| pair[0] == *word && pair[1] != "(");

@@ -4,13 +4,14 @@ use super::{Action, Callee, Graph, Live, Obstacle, Op, Setup, Source, Step};
 use crate::ir::Symbol;
 use crate::source::Span;
 
+/// Gives the names that it needs.
 pub fn check_names(
     source: &Source,
     graph: &Graph,
     setup: &[Setup],
     steps: &[Step],
     span: Span,
-) -> Result<(), Obstacle> {
+) -> Result<Vec<Symbol>, Obstacle> {
     let mut live = Live::of(graph, steps);
     setup.iter().for_each(|check| live.add(check.values(graph)));
     let mut symbols = Vec::new();
@@ -29,11 +30,11 @@ pub fn check_names(
         }
     });
     let hidden =
-        symbols.into_iter().filter(|&symbol| !(source.can_name)(symbol)).map(|symbol| match symbol {
+        symbols.iter().copied().filter(|&symbol| !(source.can_name)(symbol)).map(|symbol| match symbol {
             Symbol::Function(id) => &source.program.functions[id].name,
             Symbol::Global(id) => &source.program.globals[id].name,
         });
-    hidden.min().map_or(Ok(()), |name| {
+    hidden.min().map_or(Ok(symbols.clone()), |name| {
         Err(Obstacle { what: format!("`{name}`, which only one function declares"), span })
     })
 }

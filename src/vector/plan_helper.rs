@@ -8,7 +8,7 @@ use super::{
     Access, Cost, Graph, Live, Mask, Obstacle, Op, Polynomial, Scalar, Setup, Source, Step, Value,
     check_calls, check_names, check_sharing, drop_dead_stores, group_fields, steps,
 };
-use crate::ir::{FunctionId, Type};
+use crate::ir::{FunctionId, Symbol, Type};
 
 /// How an argument differs from lane to lane.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +52,8 @@ pub struct HelperPlan {
     pub assumed: Mask,
     pub steps: Vec<Step>,
     pub scratch: Vec<u64>,
+    /// The functions and static variables that it names.
+    pub symbols: Vec<Symbol>,
 }
 
 impl HelperPlan {
@@ -66,13 +68,13 @@ pub fn plan_helper(source: &Source, id: FunctionId) -> Result<HelperPlan, Obstac
     let Tracer { mut graph, mut sites, scratch, .. } = tracer;
     check_calls::check_calls(source.program, &mut graph, &mut sites, &steps)?;
     check_sharing::check_sharing(&mut graph, &steps)?;
-    check_names::check_names(source, &graph, &sites.setup, &steps, function.span)?;
+    let symbols = check_names::check_names(source, &graph, &sites.setup, &steps, function.span)?;
     drop_dead_stores::drop_dead_stores(&mut graph, &mut sites, &mut steps);
     group_fields::group_fields(&mut graph, &mut sites, &mut steps);
     steps::prune(&mut graph, &mut steps, sites.assumed);
     let cost = Cost::of(&graph, &steps, HelperPlan::LANES);
     cost.check(&mut graph, false, function.span)?;
-    Ok(HelperPlan { graph, shapes, setup: sites.setup, assumed: sites.assumed, steps, scratch })
+    Ok(HelperPlan { graph, shapes, setup: sites.setup, assumed: sites.assumed, steps, scratch, symbols })
 }
 
 fn guess_shapes(source: &Source, id: FunctionId, types: &[Type]) -> Result<Vec<Shape>, Obstacle> {

@@ -7,7 +7,7 @@ use super::{
     check_calls, check_gain, check_names, check_sharing, drop_dead_stores, find_bounds, gather_atomics,
     group_fields, pair_vectors, recover_nest, split_streams, steps,
 };
-use crate::ir::{BinaryOp, Expr, ExprKind, Kernel, Stride, constant};
+use crate::ir::{BinaryOp, Expr, ExprKind, Kernel, Stride, Symbol, constant};
 
 /// In bytes.
 const VECTOR: u8 = 32;
@@ -34,6 +34,8 @@ pub struct Plan {
     pub any_site: Option<Vec<Step>>,
     /// The bytes that each lane has of each piece of scratch memory.
     pub scratch: Vec<u64>,
+    /// The functions and static variables that it names.
+    pub symbols: Vec<Symbol>,
     /// The paths that a launch leaves to plain code.
     pub avoided: Vec<Obstacle>,
     pub cost: Cost,
@@ -79,7 +81,7 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
     let all: Vec<Step> = steps.iter().chain(any_site.iter().chain(&anywhere).flatten()).cloned().collect();
     check_calls::check_calls(source.program, &mut graph, &mut sites, &steps)?;
     check_sharing::check_sharing(&mut graph, &steps)?;
-    check_names::check_names(source, &graph, &sites.setup, &all, span)?;
+    let symbols = check_names::check_names(source, &graph, &sites.setup, &all, span)?;
     let lanes = lane_count(&graph, &sites, &all);
 
     any_site.iter_mut().for_each(|steps| gather_atomics::gather_atomics(&graph, steps));
@@ -128,6 +130,7 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
         hides_order,
         any_site,
         scratch,
+        symbols,
         avoided,
         cost,
     })

@@ -93,7 +93,8 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
         helpers.lower(&backend, &mut program, function);
     }
 
-    let mut edits = Vec::new();
+    let mut edits =
+        Vec::from_iter(plans.print_tables(input, &program, &names).map(|it| Edit::new(Place::End, it)));
     let mut workaround = backend.narrows_doubles.then(|| WITHOUT_SLP.to_owned());
     for site in rewritten.iter().filter_map(|&function| Site::new(input, &program, &names, function)) {
         let mut parts = vec![workaround.take().unwrap_or_default(), site.hoisted(), helpers.prototypes(site)];

@@ -252,7 +252,9 @@ impl Tracer<'_> {
                         && earlier.ty(graph) == load.ty(graph)
                         && graph.masks.implies(mask, step.mask) =>
                 {
-                    graph.name(earlier.values[0], &"value".into());
+                    if step.has_effect() {
+                        graph.name(earlier.values[0], &"value".into());
+                    }
                     return self.sites.keeps_apart(graph, load, &stores).then_some(earlier.values[0]);
                 }
                 Action::Store(store) if graph.masks.and(mask, step.mask) != Mask::NONE => stores.push(store),

@@ -50,7 +50,7 @@ __targetEntry__ void one_owner(int *out, int *cell, const int *same_cell, int ow
 
 /* Each round's weight is what the round before left in the array that it now reads. */
 __targetEntry__ void rounds(int *first, int *second) {
-  for (int turn = 0; turn < 3; turn++) {
+  for (int round = 0; round < 3; round++) {
     __targetTLP__(int base, N) __targetILP__(int v) second[base + v] = first[N - 1] + first[base + v];
     int *const written = second;
     second = first;

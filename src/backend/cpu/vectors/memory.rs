@@ -67,6 +67,11 @@ impl Writer<'_> {
         let (own, vector) = (element(ty), lanes.vector(ty));
         let is_masked = self.masks_load(access, mask);
         let is_whole = access.is_contiguous(self.graph) && (!is_masked || self.can_mask(access));
+        if let Some(array) =
+            self.graph.root(&access.address).filter(|&it| matches!(self.graph[it].op, Op::Argument(_)))
+        {
+            self.graph.name(value, &self.hint(array).into());
+        }
         let code = if is_whole || !self.graph.varies(value) {
             let address = Operands::new(self, mask).lane_address(&access.address, 0, None);
             match ty.bytes() {

@@ -17,8 +17,9 @@ mod writer;
 use rustc_hash::FxHashMap;
 
 use crate::backend::Input;
+use crate::backend::names::Names;
 use crate::diagnostics::Diagnostic;
-use crate::ir::{FunctionId, Linkage, Node, Program, StmtKind, Symbol};
+use crate::ir::{FunctionId, Global, GlobalId, Linkage, Node, Program, StmtKind, Symbol, constant};
 use crate::source::Span;
 use crate::vector::{self, HelperPlan, Obstacle, Plan};
 pub use helper::print_helper;
@@ -29,6 +30,8 @@ pub struct Plans {
     /// By chunk function.
     pub kernels: FxHashMap<FunctionId, Plan>,
     pub helpers: Vec<(FunctionId, Option<HelperPlan>)>,
+    /// The `static const` tables inside functions that stay as they are. The vectorised code needs copies.
+    tables: Vec<GlobalId>,
     pub remarks: Vec<Diagnostic<Span>>,
 }
 
@@ -55,14 +58,17 @@ fn general_obstacle(input: Input, program: &Program) -> Option<&'static str> {
 
 /// Plans are made while ILPs are still ILPs. `rewritten` are the functions whose static variables move to file scope.
 pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans {
+    let is_hoisted = |global: &Global| {
+        let mut owners = rewritten.iter().filter_map(|&id| program.functions[id].definition.as_ref());
+        owners.any(|owner| owner.braces.contains(global.span.start))
+    };
     let source = vector::Source {
         program,
         wraps_signed_integers: input.options.wraps_signed_integers(),
         is_weak: &|symbol| is_weak(input, name(program, symbol)),
         can_name: &|symbol| match symbol {
             Symbol::Global(id) if program.globals[id].linkage == Linkage::Ours => {
-                let mut owners = rewritten.iter().filter_map(|&id| program.functions[id].definition.as_ref());
-                owners.any(|owner| owner.braces.contains(program.globals[id].span.start))
+                is_hoisted(&program.globals[id]) || is_table(&program.globals[id])
             }
             _ => {
                 input.outline.declares(name(program, symbol))
@@ -89,8 +95,35 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
             plans.helpers.push((id, plan.ok()));
         }
     }
+    let is_named = |&id: &GlobalId| {
+        let kernels = plans.kernels.values().map(|plan| &plan.symbols);
+        let mut all =
+            kernels.chain(plans.helpers.iter().filter_map(|(_, plan)| Some(&plan.as_ref()?.symbols)));
+        all.any(|symbols| symbols.contains(&Symbol::Global(id)))
+    };
+    let locals =
+        program.globals.iter().filter(|(_, global)| global.linkage == Linkage::Ours && !is_hoisted(global));
+    plans.tables = locals.map(|(id, _)| id).filter(is_named).collect();
     plans.remarks.retain(|_| input.options.explains);
     plans
+}
+
+impl Plans {
+    pub fn print_tables(&self, input: Input, program: &Program, names: &Names) -> Option<String> {
+        let mut printer = writer::printer_at_end(input, program, names);
+        self.tables.iter().for_each(|&table| printer.global("static ", table));
+        (!self.tables.is_empty()).then(|| printer.finish())
+    }
+}
+
+fn is_table(global: &Global) -> bool {
+    let (element, mut is_constant) = (global.ty.innermost(), true);
+    if let Some(initializer) = &global.initializer {
+        Node::for_each_value(initializer, &mut |node| {
+            is_constant &= matches!(node, Node::Expr(it) if constant::is_constant(it))
+        });
+    }
+    is_constant && element.qualifiers.constant && element.is_arithmetic()
 }
 
 fn name(program: &Program, symbol: Symbol) -> &str {

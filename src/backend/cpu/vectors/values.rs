@@ -93,6 +93,7 @@ impl Writer<'_> {
         let hint = match (&node.name, &node.op, node.ty) {
             (Some(name), ..) => name,
             (_, Op::Argument(position), _) => &*self.arguments[*position],
+            (_, &Op::Address(symbol), _) => self.names.symbol(self.program, symbol),
             (.., Scalar::Truth) => "test",
             (.., Scalar::Pointer) => "address",
             (.., Scalar::Float(_)) => "real",
@@ -110,7 +111,7 @@ impl Writer<'_> {
             Op::Unset if ty.is_float() => Some(real_literal(0.0, ty)),
             Op::Unset => Some("0ul".into()),
             Op::Width => Some(format!("{}ul", self.lanes.0)),
-            Op::Extent => Some("(tdp_word)tdp_extent".into()),
+            Op::Extent => Some("tdp_extent".into()),
             Op::Coordinate(axis) => Some(coordinate_name(axis).into()),
             Op::Argument(position) if ty.is_float() => Some(self.arguments[position].clone()),
             Op::Lane => Some(format!("({})", self.lanes.list(ty, |lane| lane.to_string()))),
@@ -118,6 +119,12 @@ impl Writer<'_> {
         };
         if let Some(code) = literal {
             return Text { code, valid: Mask::ALL };
+        }
+        // Shared integers are all words, so one that is only widened needs no variable.
+        if let Op::Sum { polynomial, wraps: false } = &op
+            && let Some(only) = polynomial.as_value().filter(|_| level < Level::Lane)
+        {
+            return self.value(only, demand);
         }
         if let Some(known) = self.recall(Key::Value(value), demand) {
             return known;
@@ -194,8 +201,12 @@ impl Writer<'_> {
 impl Operands<'_, '_> {
     /// As a number of its own type, which decides how it compares, shifts and converts.
     fn signed(&mut self, value: Value) -> String {
-        let code = self.value(value);
-        if self.writer.graph[value].ty.is_signed() { format!("(long){code}") } else { code }
+        let (code, graph) = (self.value(value), &self.writer.graph);
+        match graph.as_integer(value) {
+            _ if !graph[value].ty.is_signed() => code,
+            Some(number) if number > i64::MIN => format!("{number}L"),
+            _ => format!("(long){code}"),
+        }
     }
 
     fn uniform(&mut self, op: &Op, ty: Scalar) -> String {

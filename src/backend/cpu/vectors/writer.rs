@@ -204,6 +204,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn fresh_name(&mut self, hint: &str) -> String {
+        let hint = hint.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('_').unwrap_or(hint);
         let count = self.counts.entry(hint.to_owned()).or_default();
         loop {
             *count += 1;
