@@ -44,6 +44,7 @@ int tdp_allows_vectors(void) {
 int tdp_start_walk(tdp_walk *walk, long extent, long lanes) {
   walk->extent = walk->row = walk->guard_end = walk->end[Z] = walk->after = extent;
   walk->lanes = lanes;
+  walk->skew = 0;
   walk->rows = walk->end[X] = walk->end[Y] = 1;
   walk->offset = walk->guard_first = walk->before = walk->first[X] = walk->first[Y] = walk->first[Z] = 0;
   return extent >= lanes && extent <= INT_MAX;
@@ -98,7 +99,7 @@ static void trim_ends(tdp_walk *walk, int ends) {
   if (ends == TDP_VECTOR_ENDS)
     walk->first[Z] = walk->guard_first + round_up(walk->first[Z] - walk->guard_first, walk->lanes);
   else if (size_of(walk, Z) > TILE_SITES)
-    walk->first[Z] = round_up(walk->first[Z], SEGMENT_SITES);
+    walk->first[Z] = round_up(walk->first[Z] - walk->skew, SEGMENT_SITES) + walk->skew;
   walk->end[Z] -= size_of(walk, Z) & (walk->lanes - 1);
 }
 

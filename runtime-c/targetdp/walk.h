@@ -6,13 +6,14 @@
 #include "lowered.h"
 
 /* The sites are a box of rows. Vectors run an inner box, a tile at a time, and plain code runs the edges.
- * The code of a kernel reads the members from `x` on. */
+ * The code of a kernel reads the members from `x` on. It may set `skew` to a site at which a long row's
+ * vectors should start, give or take whole cache lines. */
 typedef struct {
   long extent, lanes, row, rows, offset;
   long first[3], end[3], before, after, guard_first;
   long segments, next, last, edge_row, leftovers, tile_sites, tile_rows, is_shared, is_backward, has_edges;
   long x, y_first, y_end, z_first, z_end, is_large;
-  long head_first, head_end, tail_first, guard_end;
+  long head_first, head_end, tail_first, guard_end, skew;
   tdp_range edge;
 } tdp_walk;
 

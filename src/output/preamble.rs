@@ -68,7 +68,8 @@ fn host_excerpt(headers: &[&str], options: &Options, wanted: &mut Wanted) -> Vec
         "TDP_KEPT_FLAGS" => Some(!options.semantic_flags.is_empty()),
         _ => None,
     };
-    let all: Vec<String> = headers.iter().flat_map(|header| excerpt::declarations(header, &is_defined)).collect();
+    let all: Vec<String> =
+        headers.iter().flat_map(|header| excerpt::declarations(header, &is_defined)).collect();
     excerpt(&all, wanted)
 }
 

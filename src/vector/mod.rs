@@ -43,8 +43,8 @@ use crate::source::Span;
 pub struct Source<'a> {
     pub program: &'a Program,
     pub wraps_signed_integers: bool,
-    /// Whether the linker may put another definition in a symbol's place.
-    pub is_weak: &'a dyn Fn(Symbol) -> bool,
+    /// Whether a definition may not be what runs: it is weak, or is compiled with flags of its own.
+    pub is_opaque: &'a dyn Fn(Symbol) -> bool,
     /// Whether code at the end of the file can name a symbol.
     pub can_name: &'a dyn Fn(Symbol) -> bool,
 }

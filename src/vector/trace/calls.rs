@@ -29,7 +29,7 @@ impl Tracer<'_> {
                 && parameters.zip(arguments).all(|(own, given)| own.is_pointer() || own.matches(&given.ty))
                 && function.signature().result.matches(result)
                 && !function.signature().is_variadic
-                && !(self.source.is_weak)(Symbol::Function(id))
+                && !(self.source.is_opaque)(Symbol::Function(id))
         };
         if let Some(definition) = function.definition.as_ref().filter(is_as_declared) {
             let values = arguments.iter().map(|argument| self.evaluate(argument)).collect::<Traced<_>>()?;

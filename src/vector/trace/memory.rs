@@ -27,7 +27,7 @@ enum Location {
     Shared,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SharedMemory {
     /// How many bytes past an address are known to be readable.
     readable: FxHashMap<Polynomial, i64>,
@@ -95,8 +95,9 @@ impl Tracer<'_> {
     pub(super) fn check_escapes(&mut self, steps: &[Step]) -> Traced<()> {
         let private =
             |&value: &Value| if let Op::Private(it) = self.graph[value].op { Some(it) } else { None };
-        let mut escaped: Vec<VariableId> =
-            Live::of(&self.graph, steps).values.iter().filter_map(private).collect();
+        let mut live = Live::of(&self.graph, steps);
+        self.sites.setup.iter().for_each(|check| live.add(check.values(&self.graph)));
+        let mut escaped: Vec<VariableId> = live.values.iter().filter_map(private).collect();
         escaped.sort_unstable();
         let mut outcome = Ok(());
         for variable in escaped {
@@ -341,14 +342,19 @@ impl Tracer<'_> {
         }
     }
 
-    /// If all sites read one member of a struct, the whole struct is there.
+    /// If all sites read one member of a struct, the others are there too. An array at its end may not be.
     pub(super) fn note_struct(&mut self, address: &Polynomial, ty: &Type) -> Traced<()> {
-        // A long array at the end may have been allocated in part.
-        const LARGEST_TRUSTED: i64 = 1024;
-        if self.state.mask == Mask::ALL && address.as_value().is_some() {
-            let bytes = self.constant_size(ty)?.min(LARGEST_TRUSTED);
-            self.shared.structs.insert(address.clone(), bytes);
+        if self.state.mask != Mask::ALL || address.as_value().is_none() {
+            return Ok(());
         }
+        let Some(record) = ty.record().map(|id| &self.program.records[id]).filter(|it| !it.is_union) else {
+            return Ok(());
+        };
+        let bytes = match record.fields.iter().flatten().enumerate().last() {
+            Some((last, field)) if field.ty.is_aggregate() => self.member_offset(ty, last)?,
+            _ => self.constant_size(ty)?,
+        };
+        self.shared.structs.insert(address.clone(), bytes);
         Ok(())
     }
 
@@ -360,7 +366,7 @@ impl Tracer<'_> {
         let global = &self.program.globals[id];
         let is_table = global.ty.innermost().qualifiers.constant
             && !global.is_on_target()
-            && !(self.source.is_weak)(Symbol::Global(id));
+            && !(self.source.is_opaque)(Symbol::Global(id));
         let Some(initializer) = global.initializer.as_ref().filter(|_| is_table) else { return Ok(None) };
         let entry = self.initial_value(&global.ty, initializer, offset)?;
         Ok(entry.filter(|&entry| self.graph[entry].ty == ty))

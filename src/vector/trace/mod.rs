@@ -124,12 +124,18 @@ impl<'a> Tracer<'a> {
 
     /// The steps, under all that is known of the sites by now.
     pub fn trace(&mut self) -> Result<Vec<Step>, Obstacle> {
+        let (checks, assumed, shared, avoided) =
+            (self.sites.setup.len(), self.sites.assumed, self.shared.clone(), self.avoided.len());
         loop {
             match self.trace_once() {
                 Ok(steps) => return Ok(steps),
                 Err(Stop::Obstacle(obstacle)) => return Err(obstacle),
                 Err(Stop::Again) => {}
             }
+            // What was assumed may name a variable that has now moved.
+            self.sites.setup.truncate(checks);
+            self.avoided.truncate(avoided);
+            (self.sites.assumed, self.shared) = (assumed, shared.clone());
         }
     }
 

@@ -60,6 +60,9 @@ impl Vectorised {
                 arguments.iter().flat_map(|it| [it, ", "]).collect::<String>()
             );
             let tile = tile(&mut writer, plan, &plain, token);
+            if let Some(stage) = plan.stages.first().filter(|_| plan.is_paired) {
+                writer.align_outputs(&stage.steps);
+            }
             let ends = match plan.ends {
                 Ends::Plain => "TDP_PLAIN_ENDS",
                 Ends::Overlap => "TDP_OVERLAPPED_ENDS",

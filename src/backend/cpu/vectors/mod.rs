@@ -25,6 +25,10 @@ use crate::vector::{self, HelperPlan, Obstacle, Plan};
 pub use helper::print_helper;
 pub use kernel::Vectorised;
 
+/// Parts of pragmas whose scope the trace does not follow.
+const FLOAT_PRAGMAS: [&str; 7] =
+    ["-math", "fp-contract", "FP_CONTRACT", "FENV_", "float_control", "clang fp", "excess-precision"];
+
 #[derive(Default)]
 pub struct Plans {
     /// By chunk function.
@@ -52,6 +56,9 @@ fn general_obstacle(input: Input, program: &Program) -> Option<&'static str> {
         _ if source.pragmas.iter().any(|it| it.starts_with(&["omp", "threadprivate"])) => {
             Some("`threadprivate` variables")
         }
+        _ if source.pragmas.iter().any(|it| FLOAT_PRAGMAS.iter().any(|word| it.text.contains(word))) => {
+            Some("a pragma on floating point")
+        }
         _ => None,
     }
 }
@@ -65,7 +72,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
     let source = vector::Source {
         program,
         wraps_signed_integers: input.options.wraps_signed_integers(),
-        is_weak: &|symbol| is_weak(input, name(program, symbol)),
+        is_opaque: &|symbol| is_opaque(input, name(program, symbol)),
         can_name: &|symbol| match symbol {
             Symbol::Global(id) if program.globals[id].linkage == Linkage::Ours => {
                 is_hoisted(&program.globals[id]) || is_table(&program.globals[id])
@@ -88,7 +95,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
         });
         if general.is_none()
             && helper::is_called_unseen(input, program, id)
-            && !is_weak(input, &function.name)
+            && !is_opaque(input, &function.name)
         {
             let plan = vector::plan_helper(&source, id);
             plans.remarks.push(remarks::of_helper(program, id, plan.as_ref()));
@@ -133,10 +140,11 @@ fn name(program: &Program, symbol: Symbol) -> &str {
     }
 }
 
-fn is_weak(Input { source, outline, .. }: Input, name: &str) -> bool {
+fn is_opaque(Input { source, outline, .. }: Input, name: &str) -> bool {
     let mut headings = outline
         .declarations(name)
         .map(|(item, _)| item.span.start..item.body.map_or(item.span.end, |it| it.start));
-    headings.any(|mut heading| heading.any(|token| matches!(source.at(token), "weak" | "__weak__")))
-        || source.pragmas.iter().any(|pragma| pragma.starts_with(&["weak", name]))
+    headings.any(|mut heading| {
+        heading.any(|token| matches!(source.at(token), "weak" | "__weak__" | "optimize" | "__optimize__"))
+    }) || source.pragmas.iter().any(|pragma| pragma.starts_with(&["weak", name]))
 }

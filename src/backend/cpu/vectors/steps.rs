@@ -27,6 +27,7 @@ impl Writer<'_> {
         let masks = &mut self.graph.masks;
         let mask = masks.within(steps[0].mask, self.known);
         let (uniform, some) = (masks.project(mask, Level::Vector), masks.and(self.entered, self.known));
+        let uniform = masks.within(uniform, self.known);
         let guard = match mask {
             Mask::NONE => return 1,
             _ if uniform != Mask::ALL => uniform,

@@ -2,7 +2,7 @@
 
 use super::values::Operands;
 use super::writer::{Extent, Section, Writer};
-use crate::vector::{Bound, Mask, Scalar, Setup, Stage, Step, Value, streams};
+use crate::vector::{Bound, Level, Mask, Scalar, Setup, Stage, Step, Value, streams};
 
 impl Writer<'_> {
     pub fn give_up_unless(&mut self, condition: &str) {
@@ -89,6 +89,16 @@ impl Writer<'_> {
             vectors.block(format!("if (tdp_z < tdp_last + {lanes})"), tail, token);
         }
         self.rows(vectors, token)
+    }
+
+    /// Starts the vectors where the first output that may go past the caches starts a line.
+    pub fn align_outputs(&mut self, paired: &[Step]) {
+        let Some(line) = streams::whole_lines(self.graph, paired, self.lanes.0).into_iter().next() else {
+            return;
+        };
+        let start = line.partition(|value| self.graph[value].level > Level::Launch).1;
+        let start = Operands::new(self, Mask::ALL).address(&start);
+        self.launch.line(format!("tdp_sites.skew = -({start}) % 64 / {};", 32 / self.lanes.0), self.token);
     }
 
     fn rows(&mut self, vectors: Section, token: usize) -> Section {
