@@ -60,9 +60,12 @@ impl HelperPlan {
     pub const LANES: u8 = 4;
 }
 
-pub fn plan_helper(source: &Source, id: FunctionId) -> Result<HelperPlan, Obstacle> {
+/// In nodes of the IR that are visited. A large function that its own file calls is seldom called by another.
+const MOST_WORK_IF_CALLED_HERE: usize = 6000;
+
+pub fn plan_helper(source: &Source, id: FunctionId, is_called_here: bool) -> Result<HelperPlan, Obstacle> {
     let function = &source.program.functions[id];
-    let shapes = guess_shapes(source, id, &function.signature().parameters)?;
+    let shapes = guess_shapes(source, id, &function.signature().parameters, is_called_here)?;
     let mut tracer = Tracer::new(source, id, Subject::Helper(shapes.clone()));
     let mut steps = tracer.trace()?;
     let Tracer { mut graph, mut sites, scratch, .. } = tracer;
@@ -77,8 +80,16 @@ pub fn plan_helper(source: &Source, id: FunctionId) -> Result<HelperPlan, Obstac
     Ok(HelperPlan { graph, shapes, setup: sites.setup, assumed: sites.assumed, steps, scratch, symbols })
 }
 
-fn guess_shapes(source: &Source, id: FunctionId, types: &[Type]) -> Result<Vec<Shape>, Obstacle> {
+fn guess_shapes(
+    source: &Source,
+    id: FunctionId,
+    types: &[Type],
+    is_called_here: bool,
+) -> Result<Vec<Shape>, Obstacle> {
     let mut tracer = Tracer::new(source, id, Subject::Helper(vec![Shape::Uniform; types.len()]));
+    if is_called_here {
+        tracer.most_work = MOST_WORK_IF_CALLED_HERE;
+    }
     let steps = tracer.trace()?;
     let (graph, arguments) = (&tracer.graph, &tracer.arguments);
     let (mut addresses, mut stored, mut tests) = (Vec::new(), Vec::new(), Live::of_values(graph, []));

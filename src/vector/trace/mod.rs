@@ -76,6 +76,7 @@ pub struct Tracer<'a> {
     storage: FxHashMap<VariableId, Storage>,
     shared: SharedMemory,
     work: usize,
+    pub most_work: usize,
     /// Stands for a value that only one lane of a chunk knows.
     poison: Value,
 
@@ -111,6 +112,7 @@ impl<'a> Tracer<'a> {
             storage: FxHashMap::default(),
             shared: SharedMemory::default(),
             work: 0,
+            most_work: MOST_WORK,
             state: State::new(),
             steps: Vec::new(),
             parked: Vec::new(),
@@ -175,7 +177,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn is_spent(&self) -> bool {
-        self.work > MOST_WORK || self.graph.masks.is_exhausted()
+        self.work > self.most_work || self.graph.masks.is_exhausted()
     }
 
     /// What the launch's own values must satisfy for any lane to be here.

@@ -38,6 +38,11 @@ pub fn is_called_unseen(Input { source, outline, .. }: Input, program: &Program,
     signature.is_prototype && !signature.is_variadic && !is_inline && (is_for_others || !addresses.is_empty())
 }
 
+pub fn is_called_here(program: &Program, id: FunctionId) -> bool {
+    let is_call = |node: Node| matches!(node.as_expression(), Some(ExprKind::Call(callee, _)) if callee.as_function() == Some(id));
+    program.definitions().any(|(.., definition)| Node::any_in(&definition.body, &is_call))
+}
+
 /// Whether nothing that it reaches is thread-local, or unseen.
 fn is_stateless(program: &Program, id: FunctionId, seen: &mut Vec<FunctionId>) -> bool {
     let function = &program.functions[id];

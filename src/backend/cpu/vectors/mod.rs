@@ -97,7 +97,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
             && helper::is_called_unseen(input, program, id)
             && !is_opaque(input, &function.name)
         {
-            let plan = vector::plan_helper(&source, id);
+            let plan = vector::plan_helper(&source, id, helper::is_called_here(program, id));
             plans.remarks.push(remarks::of_helper(program, id, plan.as_ref()));
             plans.helpers.push((id, plan.ok()));
         }
