@@ -6,13 +6,15 @@ use rustc_hash::FxHashMap;
 use super::{Access, Action, Axis, Carried, Graph, Level, Loop, Mask, Op, Polynomial, Step, Value};
 
 /// The steps must use no scratch memory. None if the two might take different paths, or need all the
-/// registers for transposing.
+/// registers for gathering or transposing.
 pub fn pair_vectors(graph: &mut Graph, steps: &[Step], lanes: u8) -> Option<Vec<Step>> {
     let is_apart = |step: &Step| {
         graph.masks.level(step.mask) == Level::Lane
             || matches!(&step.action, Action::Call(_))
             || matches!(&step.action, Action::Loop(inner) if inner.running.is_some())
-            || step.access().is_some_and(|access| access.values.len() > 1)
+            || step
+                .access()
+                .is_some_and(|it| graph.level(&it.address) == Level::Lane && !it.is_contiguous(graph))
     };
     (!Step::any(steps, is_apart)).then(|| Second { graph, lanes, values: FxHashMap::default() }.pair(steps))
 }
