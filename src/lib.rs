@@ -18,7 +18,7 @@ mod translate;
 mod validate;
 mod vector;
 
-pub use options::{Form, Options, Tail, Target};
+pub use options::{DirectiveOptions, Form, Options, Tail, Target};
 pub use survey::{Survey, ignored_directives, survey};
 pub use syntax::dump as dump_syntax;
 pub use translate::{Lowered, Outcome, Translation, translate};

@@ -53,6 +53,22 @@ pub struct Options {
     /// The user's `-f` flags that decide what code means, such as `-ffp-contract=off` and `-fwrapv`.
     /// Before version 12, gcc forgets them in a function that has an `optimize` attribute.
     pub semantic_flags: Vec<String>,
+    pub directives: DirectiveOptions,
+}
+
+/// What bears on OpenACC, PGI Accelerator and OpenMP target directives.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DirectiveOptions {
+    /// `-fno-openacc`.
+    pub ignores_openacc: bool,
+    /// `-Minfo`: whether to say what was moved and what runs in parallel.
+    pub gives_feedback: bool,
+    /// `-Msafeptr`: different pointers lead to different data.
+    pub has_safe_pointers: bool,
+    /// `-ta=…,time`: the program prints the time of each region at exit.
+    pub times_regions: bool,
+    /// `-ta=host`: regions run on one thread.
+    pub is_sequential: bool,
 }
 
 impl Options {
@@ -92,6 +108,7 @@ impl Default for Options {
             explains: false,
             host_openmp: false,
             semantic_flags: Vec::new(),
+            directives: DirectiveOptions::default(),
         }
     }
 }
