@@ -161,6 +161,8 @@ codes! {
     HostAssemblyOnly = "W0901",
     /// A shared library hides its copy of the runtime, so it cannot share target memory with the program.
     PrivateRuntime = "W0902",
+    /// A sub-option of another compiler's flag, such as `cc20` in `-ta=nvidia,cc20`, is accepted and has no effect.
+    IgnoredSubOption = "R0901",
 }
 
 impl Code {

@@ -14,6 +14,7 @@ use crate::diagnostics::{Code, Diagnostic};
 
 pub fn build(context: &Context) -> Result<()> {
     let invocation = &context.invocation;
+    context.show(invocation.directives.remarks.clone())?;
     let inputs = invocation.inputs();
     let is_probe = inputs.is_empty() && !invocation.has(&["-l"]);
     if is_probe && (invocation.arguments.is_empty() || invocation.own.run || invocation.own.emit.is_some()) {

@@ -76,6 +76,10 @@ impl Context {
         if let Some(vvl) = self.invocation.vvl_to_define() {
             command = command.arg(format!("-DVVL={vvl}"));
         }
+        if self.invocation.directives.asks_for_openacc {
+            // A file that tests `_OPENACC` must not find the host compiler's `openacc.h`.
+            command = command.args(self.cache().ok().map(|cache| joined("-I", cache.include_folder())));
+        }
         if self.invocation.target() == Target::Cuda {
             let headers = self.toolkit().ok().and_then(|toolkit| toolkit.include_folder.as_ref());
             command = command.arg("-D__NVCC__").args(headers.map(|folder| joined("-isystem", folder)));

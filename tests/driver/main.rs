@@ -7,6 +7,7 @@ mod bad_input;
 mod cache;
 mod cuda;
 mod dependencies;
+mod directive_flags;
 mod everyday;
 mod host_compiler;
 mod interrupts;

@@ -183,6 +183,11 @@ pub fn parse(word: OsString, rest: &mut impl Iterator<Item = OsString>) -> Resul
     Ok(Argument { role, name: name.to_owned(), value, words })
 }
 
+/// Reads flags of one word each.
+pub fn parse_flags(flags: &[&str]) -> Result<Vec<Argument>> {
+    flags.iter().map(|flag| parse(flag.into(), &mut std::iter::empty())).collect()
+}
+
 fn find(table: &[(Role, &[&'static str])], wanted: impl Fn(&str) -> bool) -> Option<(Role, &'static str)> {
     table.iter().find_map(|(role, names)| Some((*role, *names.iter().find(|name| wanted(name))?)))
 }

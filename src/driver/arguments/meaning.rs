@@ -85,7 +85,7 @@ impl Invocation {
             explains: self.own.info,
             host_openmp: self.asks_for_openmp(),
             semantic_flags: names.filter(is_semantic).cloned().collect(),
-            directives: crate::DirectiveOptions::default(),
+            directives: self.directives.options,
         }
     }
 

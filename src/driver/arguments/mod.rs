@@ -1,5 +1,6 @@
 //! The command line: what is to be built, from what, and with which flags.
 
+mod directives;
 mod gcc;
 mod meaning;
 mod own;
@@ -11,6 +12,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+pub use directives::DirectiveFlags;
 pub use gcc::{Argument, Role, matches_any};
 pub use own::{CudaRuntime, Emit, OwnOptions};
 
@@ -70,6 +72,7 @@ impl Input {
 #[derive(Debug)]
 pub struct Invocation {
     pub own: OwnOptions,
+    pub directives: DirectiveFlags,
     /// The host compiler's arguments, in their order.
     pub arguments: Vec<Argument>,
     /// For the program that `--run` starts.
@@ -82,9 +85,14 @@ impl Invocation {
         let mut words = words.into_iter().peekable();
         let launched = words.next_if(|word| is_compiler_name(Path::new(word)));
         let mut picker = own::Picker::new();
+        let mut directives = DirectiveFlags::default();
         let mut arguments: Vec<Argument> = Vec::new();
         while let Some(word) = words.next().filter(|word| word != "--") {
             if picker.take(&word, &mut words)? {
+                continue;
+            }
+            if let Some(stand_ins) = directives.take(&word)? {
+                arguments.extend(gcc::parse_flags(stand_ins)?);
                 continue;
             }
             let argument = gcc::parse(word, &mut words)?;
@@ -94,6 +102,8 @@ impl Invocation {
             }
         }
         let mut own = picker.finish()?;
+        directives.settle(&mut own)?;
+        arguments.splice(0..0, gcc::parse_flags(directives.macros())?);
         if let Some(compiler) = launched {
             own.cc = Some(compiler);
         }
@@ -102,7 +112,7 @@ impl Invocation {
             // CMake ends clang's options with `--`.
             arguments.extend(program_arguments.drain(..).map(Argument::input));
         }
-        Ok(Self { own, arguments, program_arguments })
+        Ok(Self { own, directives, arguments, program_arguments })
     }
 
     pub fn inputs(&self) -> Vec<Input> {

@@ -13,6 +13,14 @@ use crate::driver::report::Result;
 use crate::{Tail, Target};
 
 const AFTER_HELP: &str = "\
+OpenACC, PGI Accelerator and OpenMP target directives:
+  -acc[=gpu|multicore|host], -fopenacc        Define _OPENACC, and choose where regions run
+  -ta=nvidia|multicore|host[,time]            The same; `time` prints each region's time at exit
+  -mp[=gpu|multicore]                         Turn on OpenMP, and choose where target regions run
+  -noacc, -fno-openacc                        Ignore `#pragma acc`
+  -Minfo[=accel]                              Say what data moves, and which loops run in parallel
+  -Msafeptr                                   Take different pointers to lead to different data
+
 All other options are gcc's: -c, -o, -I, -D, -O, -g, -W, -l, -L and so on.
 
 Examples:
@@ -80,6 +88,12 @@ pub struct OwnOptions {
     /// A `-DVVL` overrides the environment, but conflicts with `--vvl`.
     #[arg(skip)]
     pub vvl_is_from_environment: bool,
+    /// Likewise for `-ta=` and `--target`.
+    #[arg(skip)]
+    pub target_is_from_environment: bool,
+    /// Likewise for `-ta=tesla:cc90` and `--gpu-arch`.
+    #[arg(skip)]
+    pub gpu_arch_is_from_environment: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -151,7 +165,10 @@ impl Picker {
     pub fn finish(self) -> Result<OwnOptions> {
         let matches = self.command.try_get_matches_from(self.words).map_err(|error| describe(&error))?;
         let mut options = OwnOptions::from_arg_matches(&matches).map_err(|error| describe(&error))?;
-        options.vvl_is_from_environment = matches.value_source("vvl") == Some(ValueSource::EnvVariable);
+        let is_from_environment = |name| matches.value_source(name) == Some(ValueSource::EnvVariable);
+        options.vvl_is_from_environment = is_from_environment("vvl");
+        options.target_is_from_environment = is_from_environment("target");
+        options.gpu_arch_is_from_environment = is_from_environment("gpu_arch");
         if let Some(flags) = std::env::var_os("TARGETDP_NVCC_FLAGS") {
             options.nvcc_flags.splice(0..0, super::split_like_a_shell(&flags)?);
         }

@@ -93,6 +93,35 @@ fn vvl_must_be_one_plain_number() {
     }
 }
 
+#[test]
+fn directive_flags_choose_the_target() {
+    for (line, target, is_sequential) in [
+        ("-acc", None, false),
+        ("-ta=nvidia,cc20 -acc", Some(Target::Cuda), false),
+        ("-ta=host,tesla:cc70", Some(Target::Cuda), false),
+        ("-ta=nvidia -acc=multicore", Some(Target::Cpu), false),
+        ("-ta=host --target=cpu", Some(Target::Cpu), true),
+        ("-ta=nvidia -noacc", None, false),
+        ("-mp=gpu -mp", Some(Target::Cuda), false),
+    ] {
+        let invocation = parse(line);
+        let options = invocation.translation_options().directives;
+        assert_eq!((invocation.own.target, options.is_sequential), (target, is_sequential), "{line}");
+    }
+    assert_eq!(parse("-ta=tesla:cc90,cc35,cc80").own.gpu_arch, "80,90".parse().ok());
+}
+
+#[test]
+fn directive_flags_fill_the_options() {
+    let options = parse("-Minfo -Msafeptr -ta=nvidia:time -MD -mpopcnt").translation_options();
+    let directives = options.directives;
+    assert!(directives.gives_feedback && directives.has_safe_pointers && directives.times_regions);
+    assert!(!options.explains && !options.host_openmp && !directives.ignores_openacc);
+    let directives = parse("-Minfo=inline -Msafeptr=arg -acc -noacc").translation_options().directives;
+    assert!(!directives.gives_feedback && !directives.has_safe_pointers && directives.ignores_openacc);
+    assert!(parse("--info").translation_options().directives.gives_feedback);
+}
+
 const STARTS: &[&str] = &[
     "",
     "",
@@ -141,7 +170,7 @@ proptest! {
 
     #[test]
     fn any_line_is_understood_or_refused(
-        words in prop::collection::vec(any_word([STARTS, &["--", "--target=", "--vvl", "--emit", "--gpu-arch=", "-DVVL"]].concat()), 0..8)
+        words in prop::collection::vec(any_word([STARTS, &["--", "--target=", "--vvl", "--emit", "--gpu-arch=", "-DVVL", "-ta=", "-Minfo"]].concat()), 0..8)
     ) {
         match Invocation::parse(words) {
             Ok(invocation) => {

@@ -11,7 +11,8 @@ use crate::driver::preprocess::Preprocessed;
 use crate::driver::process::Running;
 use crate::driver::report::Result;
 
-/// The keywords' stand-ins cannot use a launch's extent, nor an index that a loop declares.
+/// The keywords' stand-ins cannot use a launch's extent, nor an index that a loop declares. Nor does the host
+/// compiler see the names in a directive's clauses.
 const NO_UNUSED_WARNINGS: [&str; 6] = [
     "-Wno-unused-variable",
     "-Wno-unused-const-variable",
@@ -20,6 +21,16 @@ const NO_UNUSED_WARNINGS: [&str; 6] = [
     "-Wno-unused-but-set-parameter",
     "-Wno-unused-function",
 ];
+
+const DIRECTIVES: [&str; 4] =
+    ["#pragma acc ", "#pragma omp target", "#pragma omp declare target", "#pragma omp begin declare target"];
+
+/// A directive that is the whole body of an `if` leaves that body empty.
+const NO_DIRECTIVE_WARNINGS: [&str; 2] = ["-Wno-unknown-pragmas", "-Wno-empty-body"];
+
+/// Only some versions of clang know OpenACC.
+const NO_CLANG_DIRECTIVE_WARNINGS: [&str; 3] =
+    ["-Wno-unknown-warning-option", "-Wno-source-uses-openacc", "-Wno-source-uses-openmp"];
 
 #[derive(Clone, Copy)]
 pub enum CheckDepth {
@@ -49,7 +60,17 @@ pub fn start_check(
         .args_if(honours_unknown_pragmas && !preprocessed.is_clang, ["-Wno-unknown-pragmas"])
         .args_if(preprocessed.is_clang, ["-Wno-source-uses-openmp", "-Qunused-arguments"])
         .args_if(preprocessed.has_hidden_uses, NO_UNUSED_WARNINGS)
+        .args(flags_for_directives(preprocessed))
         .args(stage)
         .args(input.words())
         .start()
+}
+
+/// Turns off the warnings that a compiler gives only because it skips the file's directives.
+pub fn flags_for_directives(preprocessed: &Preprocessed) -> Vec<&'static str> {
+    if DIRECTIVES.iter().all(|start| memmem::find(&preprocessed.text, start.as_bytes()).is_none()) {
+        return Vec::new();
+    }
+    let for_clang: &[&str] = if preprocessed.is_clang { &NO_CLANG_DIRECTIVE_WARNINGS } else { &[] };
+    [&NO_DIRECTIVE_WARNINGS[..], &NO_UNUSED_WARNINGS, for_clang].concat()
 }

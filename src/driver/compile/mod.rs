@@ -66,6 +66,7 @@ fn compile_targetdp(
                 .args(&preprocessed.forced_includes)
                 .args(marker::defines(invocation.target(), input))
                 .args(context.compile_flags())
+                .args(check::flags_for_directives(preprocessed))
                 .args(invocation.words(&[Role::FinalCompile]))
                 .args(without_lto(context))
                 .args(stage_flags(context, output))

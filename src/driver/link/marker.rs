@@ -51,7 +51,7 @@ pub fn is_in(assembly: &[u8]) -> bool {
     memchr::memmem::find(assembly, START.as_bytes()).is_some()
 }
 
-fn name(target: Target) -> &'static str {
+pub fn name(target: Target) -> &'static str {
     match target {
         Target::Cpu => "cpu",
         Target::Cuda => "cuda",

@@ -133,7 +133,10 @@ impl<'a> Link<'a> {
                 arguments.filter(|(position, argument)| is_library(argument) && self.is_kept(*position));
             command = command.args(libraries.flat_map(|(_, argument)| &argument.words));
         }
-        Ok(command.args(toolkit.libraries(kind)))
+        // Programs with target directives call `omp_get_wtime` and the like, and need no flag for the CPU.
+        let needs_openmp =
+            !self.context.invocation.asks_for_openmp() && self.linked().any(|unit| unit.calls_openmp);
+        Ok(command.args_if(needs_openmp, ["-fopenmp"]).args(toolkit.libraries(kind)))
     }
 
     fn is_kept(&self, position: usize) -> bool {

@@ -44,6 +44,7 @@ pub struct Unit {
     /// The functions and variables of our runtime that it uses.
     pub needs: Vec<String>,
     pub calls_cuda: bool,
+    pub calls_openmp: bool,
     pub opens_libraries: bool,
 }
 
@@ -137,6 +138,7 @@ impl Unit {
                 self.needs.push(name.to_owned());
             } else if !is_shared {
                 self.calls_cuda |= name.starts_with("cuda");
+                self.calls_openmp |= name.starts_with("omp_");
                 self.opens_libraries |= name == "dlopen";
             }
         }
