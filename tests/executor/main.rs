@@ -60,7 +60,8 @@ fn check_each_architecture(name: &str) {
 
 #[test]
 fn single_instructions_give_what_the_manual_says() {
-    check("instructions.cu", "-arch=compute_80");
+    // Asking for machine code too makes ptxas vouch for the inline PTX.
+    check("instructions.cu", "-arch=sm_80");
 }
 
 #[test]

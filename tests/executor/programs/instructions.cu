@@ -100,7 +100,7 @@ INSTRUCTIONS(bit_manipulation) {
     GIVES32(2, "bfind.s32 %0, -8")
     GIVES32(27, "bfind.shiftamt.u32 %0, 16")
     GIVES32(1, "cnot.b32 %0, 0")
-    GIVES32(0x10002, "{ .reg .b16 a, b; mov.b32 {a, b}, 0x20001; mov.b32 %0, {b, a}; }")
+    GIVES(uint32_t, "=r", 0x10002, "{ .reg .b16 a, b; mov.b32 {a, b}, 0x20001; mov.b32 %0, {b, a}; }")
 }
 
 INSTRUCTIONS(rounding_modes) {
@@ -192,6 +192,7 @@ INSTRUCTIONS(conversions) {
 }
 
 INSTRUCTIONS(indexed_branch) {
-    GIVES32(20, "{ .reg .u32 i; mov.u32 i, 1; mov.u32 %0, 20; table: .branchtargets first, second;"
-                "brx.idx i, table; first: mov.u32 %0, 10; second: }")
+    GIVES(uint32_t, "=r", 20,
+          "{ .reg .u32 i; mov.u32 i, 1; mov.u32 %0, 20; table: .branchtargets first, second;"
+          "brx.idx i, table; first: mov.u32 %0, 10; second: }")
 }
