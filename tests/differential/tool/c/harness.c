@@ -4,14 +4,14 @@
 #include "harness.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "targetDP.h"
+#include "trials.h"
 
-enum { CANARIES = 64, SECONDS_FOR_A_KERNEL = 120, DIFFERENCES_SHOWN = 3 };
+enum { CANARIES = 64 };
 enum { POOL = 4096, POOLS = 11, MOST_SITES = 1 << 16, MOST_BYTES = (MOST_SITES + 256) * 5 * sizeof(double) };
 
 /* There is a trial for each of these lengths of row. A zero stands for a random one. */
@@ -26,21 +26,6 @@ typedef struct {
   int before, count, after;
   char *forwards, *backwards, *translated, *on_target;
 } array;
-
-/* What is running, for the report of a difference or a crash. */
-static char trial_description[200];
-static const char *volatile running = "the harness";
-
-static unsigned long long random_state;
-
-static unsigned random_bits(void) {
-  random_state = random_state * 6364136223846793005u + 1442695040888963407u;
-  return (unsigned)(random_state >> 32);
-}
-
-static int between(int least, int most) {
-  return least + (int)((unsigned long long)random_bits() * (unsigned)(most - least + 1) >> 32);
-}
 
 static double random_real(void) {
   return between(-2000000, 2000000) / 1000003.0;
@@ -67,13 +52,6 @@ static element_type type_at(element_type type, size_t offset) {
   if (offset < offsetof(cell, kind)) return (element_type)TYPE(float);
   if (offset < offsetof(cell, age)) return (element_type)TYPE(int);
   return offset < offsetof(cell, flag) ? (element_type)TYPE(short) : (element_type)TYPE(signed char);
-}
-
-static void set_integer(char *element, int size, long number) {
-  if (size == 1) *element = (char)number;
-  else if (size == 2) *(short *)element = (short)number;
-  else if (size == 4) *(int *)element = (int)number;
-  else *(long *)element = number;
 }
 
 /* Signed values keep to the limits that the generator assumes. */
@@ -225,18 +203,6 @@ static problem make_problem(const kernel *k, int trial) {
   return p;
 }
 
-static double real_at(const char *element, element_type type) {
-  return type.size == sizeof(float) ? *(const float *)element : *(const double *)element;
-}
-
-static void print_number(const char *element, element_type type) {
-  if (type.is_real) printf("%.17g", real_at(element, type));
-  else if (type.size == 1) printf("%d", *element);
-  else if (type.size == 2) printf("%d", *(const short *)element);
-  else if (type.size == 4) printf("%d", *(const int *)element);
-  else printf("%ld", *(const long *)element);
-}
-
 static int count_differences(const char *culprit, int which, const array *a, const char *copy) {
   if (memcmp(a->forwards, copy, bytes(a)) == 0) return 0;
   int differences = 0;
@@ -320,26 +286,16 @@ static int has_trial(const kernel *k, int trial) {
 #endif
 }
 
-static void report_crash(int number) {
-  const char *const parts[] = {"stopped in ", running, " with ", trial_description};
-  for (int i = 0; i < 4; i++)
-    if (write(STDOUT_FILENO, parts[i], strlen(parts[i])) < 0) break;
-  signal(number, SIG_DFL);
-  raise(number);
-}
-
 int main(int argc, char **argv) {
-  static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGALRM};
   int failures = 0;
-  setvbuf(stdout, NULL, _IOLBF, 0);
-  for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++) signal(crashes[i], report_crash);
+  report_crashes();
   for (int argument = 1; argument < argc; argument++) {
     const unsigned long seed = strtoul(argv[argument], NULL, 10);
     int k = 0, is_same = 1;
     while (translated_kernels[k].launch && translated_kernels[k].seed != seed) k++;
     if (!translated_kernels[k].launch) return fprintf(stderr, "no kernel has the seed %lu\n", seed), 2;
     printf("start %lu\n", seed);
-    alarm(SECONDS_FOR_A_KERNEL);
+    alarm(SECONDS_FOR_A_SEED);
     for (int trial = 0; is_same && trial < TRIALS; trial++)
       if (has_trial(&translated_kernels[k], trial))
         is_same = passes_trial(&translated_kernels[k], &sequential_kernels[k], trial);

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "element.h"
+
 enum { FIELDS = 3, MOST_BUFFERS = 12, BINS = 8 };
 
 /* Converting a huge real or a NaN would be undefined. */
@@ -49,12 +51,7 @@ typedef struct {
   void *buffer[MOST_BUFFERS];
 } problem;
 
-/* One that is as large as a cell is a cell. */
-typedef struct {
-  int size, is_real, is_signed;
-} element_type;
-
-#define TYPE(T) {sizeof(T), (T)0.5 != 0, (T)-1 < 1}
+/* An element that is as large as a cell is a cell. */
 #define CELL {sizeof(cell), 0, 0}
 
 typedef enum {

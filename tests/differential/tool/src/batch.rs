@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use crate::options::{Options, Run, Target};
-use crate::print;
 use crate::remarks::Remarks;
 
 /// The sequential form traps on undefined behaviour, which would be the generator's fault.
@@ -15,7 +14,7 @@ const SEQUENTIAL_FLAGS: &[&str] = &[
     "-w",
     "-fPIC",
     "-ffp-contract=off",
-    "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,float-cast-overflow",
+    "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,vla-bound,float-cast-overflow",
     "-fsanitize-undefined-trap-on-error",
 ];
 
@@ -23,7 +22,9 @@ const LINES_SHOWN: usize = 30;
 
 pub struct Failure {
     pub seed: u64,
-    pub vvl: u32,
+    /// A nest has none.
+    pub vvl: Option<u32>,
+    pub listing: String,
     /// What the compiler or the program said.
     pub evidence: String,
     pub folder: PathBuf,
@@ -32,8 +33,9 @@ pub struct Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(formatter, "{}", crate::listing(self.seed))?;
-        writeln!(formatter, "FAILED: seed {} at VVL {}", self.seed, self.vvl)?;
+        writeln!(formatter, "{}", self.listing)?;
+        let vvl = self.vvl.map(|vvl| format!(" at VVL {vvl}"));
+        writeln!(formatter, "FAILED: seed {}{}", self.seed, vvl.unwrap_or_default())?;
         self.evidence.lines().take(LINES_SHOWN).try_for_each(|line| writeln!(formatter, "  {line}"))?;
         writeln!(formatter, "files: {}\nreplay: {}", self.folder.display(), self.replay)
     }
@@ -45,8 +47,7 @@ pub fn check(options: &Options, seeds: &[u64], vvl: u32, remarks: &Remarks) -> R
     let describe = |error| format!("cannot write in {}: {error}", parent.display());
     fs::create_dir_all(&parent).map_err(describe)?;
     let folder = tempfile::Builder::new().prefix("differential-").tempdir_in(&parent).map_err(describe)?;
-    let kernels: Vec<_> = seeds.iter().map(|&seed| crate::generate(seed)).collect();
-    for (name, text) in print::sources(&kernels) {
+    for (name, text) in crate::sources(options, seeds) {
         fs::write(folder.path().join(name), text).map_err(describe)?;
     }
 
@@ -86,7 +87,15 @@ struct Batch<'a> {
 impl Batch<'_> {
     fn failure(&self, seed: u64, run: Run, evidence: String) -> Failure {
         let replay = self.options.replay(seed, self.vvl, run);
-        Failure { seed, vvl: self.vvl, evidence, folder: self.folder.into(), replay }
+        let vvl = Some(self.vvl).filter(|_| !self.options.has_nests());
+        Failure {
+            seed,
+            vvl,
+            listing: crate::listing(self.options, seed),
+            evidence,
+            folder: self.folder.into(),
+            replay,
+        }
     }
 
     fn output(&self, command: &mut Command) -> Result<Output, String> {
@@ -105,18 +114,29 @@ impl Batch<'_> {
             Target::Cpu => &["--target=cpu"][..],
             Target::Cuda => &["--target=cuda", "--cudart=shared"],
         });
+        let has_nests = self.options.has_nests();
         // `-w` hides remarks too.
-        translated.args((!self.options.remarks).then_some("-w"));
+        translated.args((!self.options.remarks && !has_nests).then_some("-w"));
         translated.args(&macros).args(["-O2", "-ffp-contract=off"]).args(&self.options.flag);
-        translated.args(["harness.c", "kernels.c", "helpers.c", "sequential.o", "-lm", "-o", "program"]);
+        translated.args(match has_nests {
+            true => ["-Minfo=accel", "nest-harness.c", "nests.c"],
+            false => ["harness.c", "kernels.c", "helpers.c"],
+        });
+        translated.args(["sequential.o", "-lm", "-o", "program"]);
         for mut command in [sequential, translated] {
             let output = self.output(&mut command)?;
+            let messages = String::from_utf8_lossy(&output.stderr);
             if !output.status.success() {
-                return Ok(Some(format!("{command:?}\n{}", String::from_utf8_lossy(&output.stderr))));
+                // Feedback and warnings may come before the error.
+                let start = messages.find("\nerror").map_or(0, |newline| newline + 1);
+                return Ok(Some(format!("{command:?}\n{}", &messages[start..])));
+            }
+            if has_nests {
+                remarks.count_parallel_nests(&messages);
             }
             if self.options.remarks {
                 let source = fs::read_to_string(self.folder.join("kernels.c")).unwrap_or_default();
-                remarks.count(&String::from_utf8_lossy(&output.stderr), &source);
+                remarks.count(&messages, &source);
             }
         }
         Ok(None)

@@ -1,11 +1,13 @@
 //! Random kernels, built by targetdp-cc and compared bit for bit with the same kernels in sequential C.
 //!
 //! `clean` or `generator` makes a `tree`, `print` writes it in each dialect, and `batch` builds and runs many
-//! at once with the harness in `c/`. `docs/testing.md` has the commands.
+//! at once with the harness in `c/`. `nests` writes loop nests under directives, for a harness of their own.
+//! `docs/testing.md` has the commands.
 
 mod batch;
 mod clean;
 mod generator;
+mod nests;
 mod options;
 mod print;
 mod random;
@@ -25,24 +27,32 @@ pub enum Family {
     Clean,
     /// Larger kernels, most with something that ties the lanes together
     General,
+    /// Loop nests under OpenACC's `kernels`, with and without dependences. They have seeds of their own
+    Nests,
 }
 
 impl Family {
+    /// The family of the kernel with this seed.
     pub fn of(seed: u64) -> Self {
         if seed.is_multiple_of(5) { Family::General } else { Family::Clean }
     }
 }
 
 fn generate(seed: u64) -> tree::Kernel {
-    match Family::of(seed) {
-        Family::Clean => clean::generate(seed),
-        Family::General => generator::generate(seed),
-    }
+    if Family::of(seed) == Family::Clean { clean::generate(seed) } else { generator::generate(seed) }
 }
 
-/// One kernel as targetDP.
-pub fn listing(seed: u64) -> String {
-    print::listing(&generate(seed))
+/// One kernel as targetDP, or one nest.
+pub fn listing(options: &Options, seed: u64) -> String {
+    if options.has_nests() { nests::listing(seed, options.target) } else { print::listing(&generate(seed)) }
+}
+
+/// The C files of one program, by name.
+fn sources(options: &Options, seeds: &[u64]) -> Vec<(&'static str, String)> {
+    match options.has_nests() {
+        true => nests::sources(seeds, options.target),
+        false => print::sources(&seeds.iter().map(|&seed| generate(seed)).collect::<Vec<_>>()),
+    }
 }
 
 /// Checks every kernel. `report` hears of each batch as it ends: how many checks it made,
@@ -54,7 +64,7 @@ pub fn run(
 ) -> Result<Vec<Failure>, String> {
     let seeds: Vec<u64> = options.seeds().collect();
     let batches = seeds.chunks(options.batch.get());
-    let vvls = options.vvl.chunks(if options.spread { 1 } else { options.vvl.len() }).cycle();
+    let vvls = options.vvls().chunks(if options.spread { 1 } else { options.vvls().len() }).cycle();
     let work =
         Mutex::new(batches.zip(vvls).flat_map(|(seeds, vvls)| vvls.iter().map(move |&vvl| (seeds, vvl))));
     let next = || work.lock().unwrap().next();

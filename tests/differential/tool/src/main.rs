@@ -11,7 +11,7 @@ use differential::{Options, Remarks};
 fn main() -> ExitCode {
     let mut options = Options::parse();
     if options.print {
-        let mut listings = options.seeds().map(differential::listing);
+        let mut listings = options.seeds().map(|seed| differential::listing(&options, seed));
         // A reader that stops early, such as head, is no error.
         let _ = listings.try_for_each(|listing| std::io::stdout().write_all(listing.as_bytes()));
         return ExitCode::SUCCESS;
@@ -29,6 +29,13 @@ fn main() -> ExitCode {
         Ok(failures) => {
             if options.remarks {
                 print!("{remarks}");
+            }
+            if options.has_nests() {
+                let parallel = remarks.parallel_nests();
+                println!(
+                    "{parallel} of {total} nests have a parallel loop ({}%)",
+                    100 * parallel / total.max(1)
+                );
             }
             println!("{} passed, {} failed", total - failures.len(), failures.len());
             ExitCode::from(u8::from(!failures.is_empty()))

@@ -27,7 +27,7 @@ impl Run<'_> {
     pub const PLAIN: Self = Run { threads: NonZeroUsize::MIN, setting: "" };
 }
 
-/// Compares random targetDP kernels with the same kernels in sequential C.
+/// Compares random targetDP kernels, or loop nests under directives, with the same code in sequential C.
 ///
 /// Without a GPU, run `--target cuda` under `executor run`.
 #[derive(Parser)]
@@ -39,7 +39,7 @@ pub struct Options {
     /// The first kernel's seed; the others follow it
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(..1 << 62))]
     pub seed: u64,
-    /// Skip the seeds of the other family
+    /// One family alone [default: clean and general]
     #[arg(long, value_enum)]
     pub family: Option<Family>,
     /// Where the kernels run
@@ -100,14 +100,24 @@ impl Options {
         Self::try_parse_from(words).unwrap()
     }
 
+    pub fn has_nests(&self) -> bool {
+        self.family == Some(Family::Nests)
+    }
+
+    /// Directives have no VVL.
+    pub fn vvls(&self) -> &[u32] {
+        if self.has_nests() { &[1] } else { &self.vvl }
+    }
+
     pub fn seeds(&self) -> impl Iterator<Item = u64> {
-        let is_wanted = |seed: &u64| self.family.is_none_or(|family| family == Family::of(*seed));
+        let is_wanted =
+            |seed: &u64| self.has_nests() || self.family.is_none_or(|family| family == Family::of(*seed));
         (self.seed..).filter(is_wanted).take(self.count)
     }
 
     /// How many times a kernel is built, over all kernels.
     pub fn checks(&self) -> usize {
-        self.count * if self.spread { 1 } else { self.vvl.len() }
+        self.count * if self.spread { 1 } else { self.vvls().len() }
     }
 
     /// The ways in which each program is run.
@@ -135,7 +145,8 @@ impl Options {
 
     /// The command that checks one kernel alone, as this run did.
     pub fn replay(&self, seed: u64, vvl: u32, run: Run) -> String {
-        let mut words = vec![format!("--seed={seed}"), "--count=1".into(), format!("--vvl={vvl}")];
+        let kind = if self.has_nests() { "--family=nests".into() } else { format!("--vvl={vvl}") };
+        let mut words = vec![format!("--seed={seed}"), "--count=1".into(), kind];
         match self.target {
             Target::Cuda => words.push("--target=cuda".into()),
             Target::Cpu => words

@@ -17,6 +17,8 @@ pub fn sources(kernels: &[Kernel]) -> Vec<(&'static str, String)> {
     };
     let sequential: String = kernels.iter().map(sequential).collect();
     vec![
+        ("element.h", include_str!("../c/element.h").into()),
+        ("trials.h", include_str!("../c/trials.h").into()),
         ("harness.c", include_str!("../c/harness.c").into()),
         ("harness.h", include_str!("../c/harness.h").into()),
         ("constants.h", include_str!("../c/constants.h").into()),

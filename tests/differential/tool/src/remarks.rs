@@ -1,7 +1,7 @@
 //! Totals of the compiler's remarks, which show what the kernels reach of the optimiser.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Mutex;
 
@@ -9,13 +9,35 @@ use crate::{Family, print};
 
 const SEEDS_SHOWN: usize = 3;
 
-/// For each code and message, the kernel of each such remark, where that is known.
 #[derive(Default)]
-pub struct Remarks(Mutex<BTreeMap<(String, String), Seeds>>);
+pub struct Remarks {
+    /// For each code and message, the kernel of each such remark, where that is known.
+    seeds: Mutex<BTreeMap<(String, String), Seeds>>,
+    /// The seeds of the nests in which `-Minfo` found a parallel loop.
+    parallel_nests: Mutex<BTreeSet<u64>>,
+}
 
 type Seeds = Vec<Option<u64>>;
 
 impl Remarks {
+    /// `feedback` names each function before it speaks of its loops.
+    pub fn count_parallel_nests(&self, feedback: &str) {
+        let mut seed: Option<u64> = None;
+        for line in feedback.lines() {
+            if let Some((_, rest)) = line.split_once("nest_") {
+                seed =
+                    rest.split(|letter: char| !letter.is_ascii_digit()).next().and_then(|it| it.parse().ok());
+            }
+            if line.contains("Loop is parallelizable") {
+                self.parallel_nests.lock().unwrap().extend(seed.iter());
+            }
+        }
+    }
+
+    pub fn parallel_nests(&self) -> usize {
+        self.parallel_nests.lock().unwrap().len()
+    }
+
     /// `source` is the text of `kernels.c`.
     pub fn count(&self, diagnostics: &str, source: &str) {
         let mut lines = diagnostics.lines().peekable();
@@ -32,7 +54,7 @@ impl Remarks {
                 text.extend(label(line).map(|label| format!(": {label}")));
             }
             let key = (format!("R{code}"), without_particulars(&text));
-            self.0.lock().unwrap().entry(key).or_default().push(seed);
+            self.seeds.lock().unwrap().entry(key).or_default().push(seed);
         }
     }
 }
@@ -59,7 +81,7 @@ fn without_particulars(message: &str) -> String {
 
 impl fmt::Display for Remarks {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let remarks = self.0.lock().unwrap();
+        let remarks = self.seeds.lock().unwrap();
         let mut rows: Vec<_> = remarks.iter().collect();
         rows.sort_by_key(|((code, _), seeds)| (code, Reverse(seeds.len())));
         writeln!(formatter, "  total   clean  remark")?;
