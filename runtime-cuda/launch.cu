@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "errors.h"
+#include "regions.h"
 #include "scratch.h"
 
 extern "C" {
@@ -74,7 +75,8 @@ void tdp_launch_grid(tdp_kernel *kernel, void **arguments, double extent, int si
   int device = 0;
   tdp_require_gpu(&call);
   tdp_check_cuda(&call, cudaGetDevice(&device), "find the current GPU");
-  const int block_size = block_size_on(&call, kernel, device);
+  const int asked_for = tdp_take_block_size(&call, kernel->kernel);
+  const int block_size = asked_for ? asked_for : block_size_on(&call, kernel, device);
   const double threads = extent == TDP_EXTENT_OF_LAUNCH
                              ? threads_for_launch(&call, device, block_size, sites_for_each_thread)
                              : extent / sites_for_each_thread;
@@ -91,6 +93,7 @@ void *tdp_kernel_address(const volatile void *pointer) {
 }
 
 int tdp_are_separate(const void *const *pointers, int count) {
+  if (tdp_pointers_may_stray()) return 0;
   for (int later = 0; later < count; later++) {
     tdp_block block;
     if (!pointers[later]) continue;

@@ -10,7 +10,11 @@ void *tdp_device_allocate(const tdp_call *call, tdp_memory_kind kind, size_t byt
   const cudaError_t status = kind == TDP_UNIFIED_MEMORY ? cudaMallocManaged(&memory, bytes, cudaMemAttachGlobal)
                              : kind == TDP_HOST_MEMORY  ? cudaHostAlloc(&memory, bytes, cudaHostAllocDefault)
                                                         : cudaMalloc(&memory, bytes);
-  if (status == cudaErrorMemoryAllocation) return nullptr;
+  if (status == cudaErrorMemoryAllocation) {
+    /* The program may go on, and checkTargetError must not find this. */
+    cudaGetLastError();
+    return nullptr;
+  }
   tdp_check_cuda(call, status, "allocate memory");
   return memory;
 }

@@ -1,11 +1,21 @@
 /* targetMalloc and its relatives, and targetFree. */
 #include "blocks.h"
 
+void (*tdp_free_spare_memory)(const tdp_call *call);
+
+void *tdp_try_allocating(const tdp_call *call, tdp_memory_kind kind, size_t bytes) {
+  void *memory = tdp_device_allocate(call, kind, bytes);
+  void (*free_spare)(const tdp_call *) = __atomic_load_n(&tdp_free_spare_memory, __ATOMIC_RELAXED);
+  if (memory || !free_spare) return memory;
+  free_spare(call);
+  return tdp_device_allocate(call, kind, bytes);
+}
+
 static void allocate(const tdp_call *call, tdp_memory_kind kind, void **address, size_t bytes) {
   tdp_require(call, address, "the place for the new pointer");
   tdp_product(call, bytes, 1);
   /* An empty allocation still has an address of its own, which targetFree accepts. */
-  void *memory = tdp_device_allocate(call, kind, bytes ? bytes : 1);
+  void *memory = tdp_try_allocating(call, kind, bytes ? bytes : 1);
   if (!memory)
     tdp_fail(call, "cannot allocate %zu bytes (%.1f GiB): out of memory", bytes, (double)bytes / (1 << 30));
   tdp_add_block(&(tdp_block){.start = (uintptr_t)memory, .bytes = bytes, .kind = kind, .origin = *call});

@@ -14,6 +14,12 @@ typedef struct {
   const void *symbol; /* a variable's device symbol */
 } tdp_block;
 
+/* Like tdp_device_allocate, but frees the runtime's spare memory before it gives up. */
+void *tdp_try_allocating(const tdp_call *call, tdp_memory_kind kind, size_t bytes);
+
+/* Set once there may be spare memory, so that only programs with directives link the code that keeps it. */
+extern void (*tdp_free_spare_memory)(const tdp_call *call);
+
 void tdp_add_block(const tdp_block *block);
 
 /* Finds the block that holds an address. */

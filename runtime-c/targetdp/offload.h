@@ -60,6 +60,8 @@ typedef struct {
   int is_on_device; /* set by tdp_begin */
   double started;
   void *state;
+  const void *outer; /* these too are the runtime's own, and need no value */
+  int device_in_use, outer_device;
 } tdp_construct;
 
 /* A structured construct: data, compute, host_data or a function's `declare`. */

@@ -20,9 +20,8 @@ static RUNTIME_CUDA: Dir = include_dir!("$CARGO_MANIFEST_DIR/runtime-cuda");
 /// The headers that user code sees. They get a folder of their own, so that the runtime's
 /// `common/` and `cpu/` cannot hide folders of the user's.
 pub fn public_headers() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
-    files_in(&RUNTIME_C)
-        .into_iter()
-        .filter(|(path, _)| path.starts_with("targetdp") || path.ends_with("targetDP.h"))
+    let tops = ["targetdp", "targetDP.h", "openacc.h", "accel.h"];
+    files_in(&RUNTIME_C).into_iter().filter(move |(path, _)| tops.iter().any(|top| path.starts_with(top)))
 }
 
 fn files_in(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {

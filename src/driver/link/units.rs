@@ -156,9 +156,10 @@ impl Unit {
 }
 
 fn is_runtime_name(name: &str) -> bool {
-    // The plain functions also have symbols such as `tdp_targetMalloc`.
+    // The plain functions also have symbols such as `tdp_targetMalloc` and `tdp_acc_init`.
+    let is_label = |rest: &str| is_api_name(rest) || rest.starts_with("acc_");
     has_runtime_prefix(name)
-        && (RUNTIME_NAMES.contains(name) || name.strip_prefix("tdp_").is_some_and(is_api_name))
+        && (RUNTIME_NAMES.contains(name) || name.strip_prefix("tdp_").is_some_and(is_label))
 }
 
 fn is_api_name(name: &str) -> bool {
