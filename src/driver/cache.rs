@@ -24,6 +24,10 @@ pub fn public_headers() -> impl Iterator<Item = (&'static Path, &'static [u8])> 
     files_in(&RUNTIME_C).into_iter().filter(move |(path, _)| tops.iter().any(|top| path.starts_with(top)))
 }
 
+/// These are searched for after the user's own folders, which may well hold another `accel.h`.
+const DIRECTIVE_HEADERS: [&str; 2] = ["openacc.h", "accel.h"];
+const DIRECTIVE_HEADERS_FOLDER: &str = "include/tdp-directives";
+
 fn files_in(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
     let files = folder.entries().iter().flat_map(|entry| match entry {
         DirEntry::Dir(inner) => files_in(inner),
@@ -34,8 +38,11 @@ fn files_in(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
 
 /// Each embedded file, by its place in the cache.
 fn contents() -> Vec<(PathBuf, &'static [u8])> {
+    let (for_directives, others) =
+        public_headers().partition(|(path, _)| DIRECTIVE_HEADERS.iter().any(|name| path.ends_with(name)));
     let folders = [
-        ("include", public_headers().collect()),
+        ("include", others),
+        (DIRECTIVE_HEADERS_FOLDER, for_directives),
         ("runtime-c", files_in(&RUNTIME_C)),
         ("runtime-cuda", files_in(&RUNTIME_CUDA)),
     ];
@@ -45,6 +52,12 @@ fn contents() -> Vec<(PathBuf, &'static [u8])> {
     }
     files.sort();
     files
+}
+
+/// Whether the output of `cc -E` comes from a file that includes our `openacc.h`.
+pub fn includes_directive_header(preprocessed: &[u8]) -> bool {
+    let name = format!("/{DIRECTIVE_HEADERS_FOLDER}/openacc.h\"");
+    memchr::memmem::find(preprocessed, name.as_bytes()).is_some()
 }
 
 /// A short name for a sequence of byte strings.
@@ -102,6 +115,11 @@ impl Cache {
 
     pub fn include_folder(&self) -> PathBuf {
         self.root.join("include")
+    }
+
+    /// For `-isystem`, which puts our `openacc.h` ahead of the host compiler's own.
+    pub fn directive_headers_folder(&self) -> PathBuf {
+        self.root.join(DIRECTIVE_HEADERS_FOLDER)
     }
 
     /// A path that starts with `runtime-c` or `runtime-cuda`.

@@ -78,7 +78,8 @@ impl Context {
         }
         if self.invocation.directives.asks_for_openacc {
             // A file that tests `_OPENACC` must not find the host compiler's `openacc.h`.
-            command = command.args(self.cache().ok().map(|cache| joined("-I", cache.include_folder())));
+            let folder = self.cache().ok().map(Cache::directive_headers_folder);
+            command = command.args(folder.map(|folder| joined("-isystem", folder)));
         }
         if self.invocation.target() == Target::Cuda {
             let headers = self.toolkit().ok().and_then(|toolkit| toolkit.include_folder.as_ref());
@@ -89,7 +90,10 @@ impl Context {
 
     /// The host compiler with our headers ahead of any that the user's flags will add.
     pub fn host_command_with_headers(&self) -> Result<Command> {
-        Ok(self.host_command().arg(joined("-I", self.cache()?.include_folder())).arg("-D_TDP_INCLUDED"))
+        let cache = self.cache()?;
+        let folders =
+            [joined("-I", cache.include_folder()), joined("-isystem", cache.directive_headers_folder())];
+        Ok(self.host_command().args(folders).arg("-D_TDP_INCLUDED"))
     }
 
     /// The user's flags for compiling a file from its original text.

@@ -8,9 +8,9 @@ use memchr::memmem;
 use super::arguments::{Input, Language, Role};
 use super::cleanup::Temporary;
 use super::context::Context;
-use super::dependencies;
 use super::process::Command;
 use super::report::{Failure, Result, catch_panic, print_error};
+use super::{cache, dependencies};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::{Survey, Target, ignored_directives, survey};
 
@@ -106,7 +106,7 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
     if needs_cuda_header && !lacks_cuda_header {
         forced_includes.extend(["-include".into(), "cuda_runtime_api.h".into()]);
     }
-    if !found.uses_targetdp {
+    if !found.uses_targetdp && !cache::includes_directive_header(&output.stdout) {
         return Ok(Source::Plain { forced_includes });
     }
 

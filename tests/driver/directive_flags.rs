@@ -61,6 +61,29 @@ fn every_file_gets_the_macros() {
 }
 
 #[test]
+fn openacc_h_is_ours_even_in_a_file_with_no_directive() {
+    let project = Project::new();
+    let program = "#include <openacc.h>\n#ifndef TDP_OPENACC_H\n#error\n#endif\n\
+                   int main(void) { return acc_get_num_devices(acc_device_host) != 1; }\n";
+    project.write("a.c", program);
+    for flags in ["", "-acc"] {
+        project.cc(&format!("{flags} -Wall -Wextra -MD -c a.c")).succeeds_quietly();
+        assert!(!project.read("a.d").contains("openacc.h"));
+        project.cc("a.o --run").succeeds_quietly();
+    }
+}
+
+#[test]
+fn a_projects_own_accel_h_comes_first() {
+    let project = Project::new();
+    project.write("sensors/accel.h", "#define GRAVITY 10\n");
+    project.write("a.c", "#include \"accel.h\"\nint gravity = GRAVITY;\n");
+    for flags in ["", "-acc", "-include targetDP.h"] {
+        project.cc(&format!("{flags} -Isensors -c a.c")).succeeds_quietly();
+    }
+}
+
+#[test]
 fn old_sub_options_get_a_note() {
     let project = Project::new();
     project.write("a.c", PLAIN);

@@ -134,6 +134,7 @@ fn device_command(context: &Context, input: &Input, contracts: bool, folder: &Te
         .command(&architectures, folder)
         .args(["-dc", "-std=c++17", "-O2"])
         .args([joined("-I", cache.runtime("runtime-cuda")), joined("-I", cache.include_folder())])
+        .option("-isystem", cache.directive_headers_folder())
         .option("-include", marker_header)
         .args_if(!contracts, ["-fmad=false"])
         .args_if(context.invocation.asks_for_debug_information(), ["-lineinfo"]))
