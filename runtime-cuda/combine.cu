@@ -90,7 +90,8 @@ __global__ void fold(tdp_combiner how, void *results, const void *partials, size
   for (unsigned half = blockDim.y / 2; half > 0; half /= 2) {
     if (threadIdx.y >= half && threadIdx.y < 2 * half) totals[own] = total;
     __syncthreads();
-    if (threadIdx.y < half && first + half < workers) total = combine<Kind>(how, total, totals[own + half * blockDim.x]);
+    if (threadIdx.y < half && first + half < workers)
+      total = combine<Kind>(how, total, totals[own + half * blockDim.x]);
   }
   if (!has_work || threadIdx.y > 0) return;
   const size_t place = blockIdx.y * length + element;

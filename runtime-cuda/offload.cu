@@ -27,7 +27,8 @@ int attribute(const tdp_call *call, cudaDeviceAttr which) {
 }
 
 long resident_threads(const tdp_call *call) {
-  return (long)attribute(call, cudaDevAttrMultiProcessorCount) * attribute(call, cudaDevAttrMaxThreadsPerMultiProcessor);
+  const long multiprocessors = attribute(call, cudaDevAttrMultiProcessorCount);
+  return multiprocessors * attribute(call, cudaDevAttrMaxThreadsPerMultiProcessor);
 }
 
 }  // namespace
@@ -120,7 +121,8 @@ long tdp_device_workers(const tdp_call *call, long iterations, double, size_t by
 
 int tdp_default_teams(void) {
   const tdp_call call = {"omp teams", nullptr, 0};
-  return (int)(resident_threads(&call) / block_size);
+  /* With no GPU, OpenMP runs its regions on the host. */
+  return tdp_device_count() > 0 ? (int)(resident_threads(&call) / block_size) : 1;
 }
 
 int tdp_default_threads(int) {

@@ -36,7 +36,8 @@ bool tdp_device_is_idle(const tdp_call *call) {
 void tdp_device_copy_rows(const tdp_call *call, void *to, size_t to_pitch, const void *from, size_t from_pitch,
                           size_t bytes, size_t rows) {
   (void)call;
-  for (size_t row = 0; row < rows; row++) memmove((char *)to + row * to_pitch, (const char *)from + row * from_pitch, bytes);
+  for (size_t row = 0; row < rows; row++)
+    memmove((char *)to + row * to_pitch, (const char *)from + row * from_pitch, bytes);
 }
 
 /* A region's team has no variable of its own to mark. So regions are counted by the nesting level and the

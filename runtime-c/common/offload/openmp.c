@@ -61,8 +61,8 @@ int tdp_openmp_device(const tdp_call *call, int number) {
   if (number == TDP_CURRENT_DEVICE) number = default_device(call);
   const int device = device_numbered(number);
   if (device == NO_SUCH_DEVICE)
-    tdp_fail(call, "there is no device %d; this machine has %d, numbered from 0, and the next number is the host", number,
-             device_count());
+    tdp_fail(call, "there is no device %d; this machine has %d, numbered from 0, and the next number is the host",
+             number, device_count());
   return device;
 }
 

@@ -4,7 +4,8 @@
 
 #include "transfer.h"
 
-#define EACH_PIECE(piece, pieces) for (tdp_piece *piece = (pieces)->at, *end = piece + (pieces)->count; piece < end; piece++)
+#define EACH_PIECE(piece, pieces) \
+  for (tdp_piece *piece = (pieces)->at, *end = piece + (pieces)->count; piece < end; piece++)
 
 static bool is_new(const tdp_job *job, const tdp_mapping *mapping) {
   return mapping->made_in == job->table->visit && !mapping->is_permanent;

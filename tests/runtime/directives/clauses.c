@@ -116,7 +116,8 @@ static void variables(void) {
   CHECK(peek(acc_deviceptr(declared), 1) == 4);
   set_on_host(&resident[1], 100);
   for (int is_updated = 0; is_updated < 2; is_updated++) {
-    tdp_construct *region = begin(CONSTRUCT(TDP_COMPUTE, WHOLE(TDP_OUT, sum), WHOLE(COPY, resident), WHOLE(TDP_IN, linked)));
+    tdp_construct *region =
+        begin(CONSTRUCT(TDP_COMPUTE, WHOLE(TDP_OUT, sum), WHOLE(COPY, resident), WHOLE(TDP_IN, linked)));
     add_variables __targetLaunch__(1)(region->items[0].device);
     tdp_end(region);
     CHECK(sum == (is_updated ? 110 : 12));

@@ -23,7 +23,8 @@ static int sample(int op, long workers) {
     tdp_combine_arrays(device, device + length, workers, length, op, kind, sizeof(type)); \
     copyFromTarget(results, device, row); \
     tdp_release(device); \
-    for (long i = length; i < (workers + 1) * length; i++) values[i % length] = COMBINE(values[i % length], values[i]); \
+    for (long i = length; i < (workers + 1) * length; i++) \
+      values[i % length] = COMBINE(values[i % length], values[i]); \
     for (long i = 0; i < length; i++) CHECK(results[i] == values[i]); \
     CHECK(length > 1 || scalar == values[0]); \
     free(values); \

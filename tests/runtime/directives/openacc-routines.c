@@ -18,6 +18,21 @@ static void devices(void) {
   checkTargetError("after a refusal");
 }
 
+static void each_device_has_its_own_copy(void) {
+  const acc_device_t type = acc_get_device_type();
+  const int last = acc_get_num_devices(type) - 1;
+  int a = 1, b = 2;
+  acc_set_device_num(last, type);
+  acc_copyin(&a, sizeof a);
+  acc_set_device_num(0, type);
+  CHECK(acc_is_present(&a, sizeof a) == (last == 0));
+  acc_create(&b, sizeof b);
+  acc_memcpy_d2d(&b, &a, sizeof a, 0, last);
+  acc_copyout(&b, sizeof b);
+  CHECK(b == 1);
+  acc_shutdown_device(last, type);
+}
+
 static void counts(void) {
   int a[2] = {1, 2};
   int *device = acc_pcopyin(a, sizeof a);
@@ -80,6 +95,7 @@ int main(void) {
   int shared = 5;
   pthread_t threads[3];
   devices();
+  each_device_has_its_own_copy();
   counts();
   own_memory();
   queues();

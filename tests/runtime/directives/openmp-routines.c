@@ -13,7 +13,8 @@ static void copies(int device, int host) {
   CHECK(omp_target_memcpy(memory, from, sizeof from - 4, 4, 4, device, host) == 0 && peek(memory, 1) == 2);
   const size_t volume[] = {2, 2, 2}, to_offsets[] = {1, 0, 1}, from_offsets[] = {0, 1, 2};
   const size_t to_extents[] = {3, 3, 3}, from_extents[] = {2, 3, 4};
-  CHECK(!omp_target_memcpy_rect(to, memory, 4, 3, volume, to_offsets, from_offsets, to_extents, from_extents, host, device));
+  CHECK(!omp_target_memcpy_rect(to, memory, 4, 3, volume, to_offsets, from_offsets, to_extents, from_extents, host,
+                                device));
   for (int i = 0; i < 3; i++)
     for (int j = 0; j < 3; j++)
       for (int k = 0; k < 3; k++) CHECK(to[i][j][k] == (i > 0 && j < 2 && k > 0 ? from[i - 1][j + 1][k + 1] : 0));

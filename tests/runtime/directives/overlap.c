@@ -20,7 +20,8 @@ int main(void) {
   CHECK(!tdp_are_disjoint() && tdp_are_disjoint());
 
   int *inside = a + 20;
-  tdp_construct *region = begin(CONSTRUCT(TDP_COMPUTE, SECTION(COPY, a, 10, 50), SECTION(COPY, inside, 0, 70), WHOLE(COPY, b)));
+  tdp_construct *region =
+      begin(CONSTRUCT(TDP_COMPUTE, SECTION(COPY, a, 10, 50), SECTION(COPY, inside, 0, 70), WHOLE(COPY, b)));
   void *on_a = region->items[0].device, *on_inside = region->items[1].device, *on_b = region->items[2].device;
   CHECK(are_disjoint(1, on_a, on_b) && !are_disjoint(1, on_a, on_inside) && are_disjoint(0, on_a, on_inside));
   CHECK(!are_disjoint(1, on_b, table) && are_disjoint(0, on_b, table));

@@ -34,7 +34,8 @@ static void choose(directive *it, const int *actions, unsigned action_count) {
 }
 
 static int is_named(const directive *it, int mapping, int action) {
-  EACH_ITEM(item, it) EACH_ELEMENT(i, item) if (model[i].mapping == mapping && (item->action & action) == action) return 1;
+  EACH_ITEM(item, it) EACH_ELEMENT(i, item)
+    if (model[i].mapping == mapping && (item->action & action) == action) return 1;
   return 0;
 }
 
@@ -96,7 +97,8 @@ static void compare(int step) {
     int *device = acc_deviceptr(&host[i]);
     CHECK(host[i] == model[i].host && !device == !model[i].mapping);
     CHECK(!model[i].is_known || peek(device, 0) == model[i].device);
-    if (i > 0 && device) CHECK(acc_is_present(&host[i - 1], 2 * sizeof *host) == (model[i - 1].mapping == model[i].mapping));
+    if (i > 0 && device)
+      CHECK(acc_is_present(&host[i - 1], 2 * sizeof *host) == (model[i - 1].mapping == model[i].mapping));
     host[i] = model[i].host = step * SIZE + i;
     if (device) poke(device, 0, model[i].device = -host[i]);
     model[i].is_known = device != NULL;
@@ -104,7 +106,8 @@ static void compare(int step) {
 }
 
 int main(void) {
-  static const int of_regions[] = {0, TDP_IN, TDP_OUT, COPY, TDP_IN | TDP_ALWAYS}, of_entries[] = {0, TDP_IN, TDP_IN | TDP_ALWAYS},
+  static const int of_regions[] = {0, TDP_IN, TDP_OUT, COPY, TDP_IN | TDP_ALWAYS},
+                   of_entries[] = {0, TDP_IN, TDP_IN | TDP_ALWAYS},
                    of_exits[] = {0, TDP_OUT, TDP_OUT | TDP_ALWAYS, TDP_FINALIZE, TDP_OUT | TDP_FINALIZE};
   directive regions[DEEPEST], alone;
   for (int step = 0, depth = 0; step < STEPS; step++) {

@@ -30,7 +30,8 @@ static void three_levels(int action) {
   int leaves[3][2] = {{1, 2}, {3, 4}, {5, 6}};
   int *left[] = {leaves[2], leaves[0]}, *right[] = {leaves[1], leaves[0]}, **cube[] = {right, left, right};
   tdp_construct *region = begin(CONSTRUCT(
-      0, ITEM(action, cube, .rank = 3, .dimensions = {{0, 3, sizeof *cube, 0}, {0, 2, sizeof *left, 1}, {1, 1, 4, 1}})));
+      0, ITEM(action, cube, .rank = 3,
+              .dimensions = {{0, 3, sizeof *cube, 0}, {0, 2, sizeof *left, 1}, {1, 1, 4, 1}})));
   for (int i = 0; i < 3; i++)
     for (int j = 0; j < 2; j++)
       CHECK(peek(follow(follow(region->items[0].device, i), j), 1) == (action & TDP_ZERO ? 0 : cube[i][j][1]));
