@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::arguments::{Emit, Input, Role};
+use super::arguments::{Emit, Input, Language, Role};
 use super::cleanup::Temporary;
 use super::compile::{CheckDepth, Translated, start_check, translate_and_report};
 use super::context::Context;
@@ -30,6 +30,15 @@ pub fn lowered(context: &Context, input: &Input, source: Source) -> Result<()> {
         if let (Some(file), Some(rule)) = (dependencies::file(invocation, input), &preprocessed.dependencies)
         {
             dependencies::write(context, &file, rule)?;
+        }
+    }
+    if let (Source::Plain { forced_includes }, Language::C) = (&source, input.language) {
+        // A file also looks plain when preprocessing stops before its first use of targetDP.
+        let command = context.host_command().args(forced_includes).args(context.compile_flags());
+        let text = command.args(["-E", "-w"]).args(input.words()).capture()?;
+        if !text.status.success() {
+            print_error(&text.stderr);
+            return Err(Failure::Tool(text.status));
         }
     }
     let (host, device) = match translated {

@@ -58,6 +58,17 @@ fn one_run_shows_the_errors_of_all_files() {
 }
 
 #[test]
+fn emit_fails_when_preprocessing_stops_before_targetdp() {
+    let project = Project::new();
+    project.write("a.c", format!("#include \"absent.h\"\n{USES_API}"));
+    for arguments in ["--emit", "--emit=ir", "--emit -o b.c", "--emit --target=cuda -o b.c"] {
+        let run = project.cc(&format!("{arguments} a.c")).fails_with(&["a.c:1:10", "absent.h"]);
+        assert_eq!(run.stdout, "");
+        assert_eq!(project.files(), ["a.c"]);
+    }
+}
+
+#[test]
 fn a_failed_link_leaves_no_program() {
     let project = Project::new();
     project.write("a.c", "#include \"targetDP.h\"\nint absent(void);\nint main(void) { return absent(); }\n");
