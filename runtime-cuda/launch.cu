@@ -6,6 +6,7 @@
 #include "errors.h"
 #include "regions.h"
 #include "scratch.h"
+#include "stack.h"
 
 extern "C" {
 #include "common/blocks.h"
@@ -58,6 +59,7 @@ double threads_for_launch(const tdp_call *call, int device, int block_size, int 
 }
 
 void launch(const tdp_call *call, const void *kernel, unsigned blocks, unsigned block_size, void **arguments) {
+  tdp_size_stack(call);
   tdp_check_cuda(call, cudaLaunchKernel(kernel, dim3(blocks), dim3(block_size), arguments, 0, 0), "launch the kernel");
   tdp_note_launch(call);
 }

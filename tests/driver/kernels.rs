@@ -187,6 +187,40 @@ fn a_cuda_file_gives_one_object_with_both_halves() {
 }
 
 #[test]
+fn only_recursion_or_the_user_enlarges_the_gpus_stack() {
+    let source = r#"#include "targetDP.h"
+static int paths(int n) { return n < 2 ? 1 : NEXT(n - 1) * NEXT(n - 2) + n; }
+__targetEntry__ void count(int *out, int n) { __targetTLP__(int i, 1) out[i] = paths(n); }
+int main(void) {
+  int *out;
+  size_t bytes;
+  targetMalloc((void **)&out, sizeof *out);
+  count __targetLaunch__(1)(out, 3);
+  cudaDeviceGetLimit(&bytes, cudaLimitStackSize);
+  printf("%zu", bytes);
+}
+"#;
+    let project = Project::new();
+    project.write("a.c", source);
+    for next in ["abs", "paths"] {
+        let flags = format!("--target=cuda --gpu-arch=sm_90 --cudart=shared -DNEXT={next} a.c -o {next}");
+        cuda(&project, &flags).succeeds_quietly();
+    }
+    let executor = executor::Executor::new(nvcc()).unwrap();
+    let run = |program: &str, bytes: &str| {
+        Run::of(executor.command(project.path(program)).unwrap().env("TARGETDP_GPU_STACK_BYTES", bytes))
+    };
+    for (program, bytes, limit) in
+        [("abs", "", "1024"), ("paths", "", "8192"), ("paths", "2048", "2048"), ("abs", "65536", "65536")]
+    {
+        assert_eq!(run(program, bytes).succeeds().stdout, limit);
+    }
+    for bytes in ["8k", "-1", "1000000"] {
+        run("paths", bytes).fails_with(&["TARGETDP_GPU_STACK_BYTES", bytes]);
+    }
+}
+
+#[test]
 fn each_host_compilers_type_generic_maths_reaches_the_device() {
     let source = r#"#include <tgmath.h>
 #include "targetDP.h"

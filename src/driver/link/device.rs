@@ -1,7 +1,7 @@
 //! The device link. It takes just the archive members that the program needs: nvlink would take all.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -12,9 +12,14 @@ use crate::driver::cleanup::Temporary;
 use crate::driver::cuda::{Architectures, setup_fault};
 use crate::driver::report::{Failure, Result};
 
+/// Only nvlink sees every call. It says this of a kernel that can reach a recursive function.
+const UNBOUNDED_STACK: &str = "cannot be statically determined";
+/// Makes the runtime enlarge the stack of each GPU thread.
+const RECURSION_FLAG: &str = "-Wl,--defsym=tdp_device_code_recurses=1";
+
 pub enum Attempt {
-    /// The object that registers the linked device code, if there is any.
-    Linked(Option<PathBuf>),
+    /// What the host link must add: the object that registers the linked device code, if there is any.
+    Linked(Vec<OsString>),
     /// Device code needs archive members that host code does not. These flags make the host link take them.
     NeedsMembers(Vec<OsString>),
 }
@@ -42,17 +47,18 @@ impl Link<'_> {
             }
         }
         if objects.is_empty() {
-            return Ok(Attempt::Linked(None));
+            return Ok(Attempt::Linked(Vec::new()));
         }
         let output = folder.path().join("device-link.o");
         let command = self.context.toolkit()?.command(architectures, folder).args(["-dlink", "-w"]);
         let flags = &self.context.invocation.own.nvcc_flags;
         let nvlink = command.args(flags).args(objects.keys()).option("-o", &output).capture()?;
+        let mut messages = String::from_utf8_lossy(&nvlink.stderr).into_owned();
         if nvlink.status.success() {
-            return Ok(Attempt::Linked(Some(output)));
+            let flag = messages.contains(UNBOUNDED_STACK).then(|| RECURSION_FLAG.into());
+            return Ok(Attempt::Linked([output.into()].into_iter().chain(flag).collect()));
         }
 
-        let mut messages = String::from_utf8_lossy(&nvlink.stderr).into_owned();
         let mut undefined = IndexMap::<&str, IndexSet<&str>>::new();
         for (symbol, file) in messages.lines().filter_map(undefined_reference) {
             undefined

@@ -100,11 +100,11 @@ impl<'a> Link<'a> {
 
     fn cuda_command(&mut self, folder: &Temporary) -> Result<Command> {
         let toolkit = self.context.toolkit()?;
-        let (architectures, device_object) = loop {
+        let (architectures, device_words) = loop {
             let named = self.claims().into_iter().find_map(|(_, marker)| marker.architectures);
             let architectures = Architectures::choose(named.as_ref(), toolkit)?;
             match self.link_device_code(&architectures, folder)? {
-                Attempt::Linked(object) => break (architectures, object),
+                Attempt::Linked(words) => break (architectures, words),
                 Attempt::NeedsMembers(flags) => self.arguments_to_pull_members.extend(flags),
             }
             self.try_link(folder)?;
@@ -121,7 +121,7 @@ impl<'a> Link<'a> {
             kind == CudaRuntime::None
                 || !(is_cudart(argument, "cudart") || is_cudart(argument, "cudart_static"))
         };
-        let mut command = self.command_with_runtime(&archive, folder, is_kept)?.args(device_object);
+        let mut command = self.command_with_runtime(&archive, folder, is_kept)?.args(device_words);
         if kind == CudaRuntime::None {
             // One of the user's libraries stands in for CUDA's, so they must also come after our runtime.
             let is_library = |argument: &Argument| {
