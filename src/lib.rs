@@ -7,6 +7,7 @@ mod backend;
 pub mod diagnostics;
 pub mod driver;
 mod ir;
+mod offload;
 mod options;
 mod output;
 mod passes;
@@ -19,7 +20,7 @@ mod validate;
 mod vector;
 
 pub use options::{DirectiveOptions, Form, Options, Tail, Target};
-pub use survey::{Survey, ignored_directives, survey};
+pub use survey::{Survey, survey};
 pub use syntax::dump as dump_syntax;
 pub use translate::{Lowered, Outcome, Translation, translate};
 

@@ -1,15 +1,14 @@
 //! Decides, from its names alone, whether a preprocessed file has anything to do with targetDP.
 
-use crate::diagnostics::{Code, Diagnostic};
 use crate::output::{LOWERED_MARK, api};
-use crate::source::{Origins, Source, Span, encoding};
+use crate::source::{Source, Span, encoding};
 use crate::syntax::{Launch, Outline, keywords};
 use crate::validate::is_keyword;
 
 /// What a preprocessed file needs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Survey {
-    /// It includes a `targetDP.h`, or uses a keyword, or an API name that it does not declare.
+    /// It includes a `targetDP.h`, or uses a keyword, a directive, or an API name that it does not declare.
     pub uses_targetdp: bool,
     /// It saw our declarations before any use, so forcing them in would change nothing.
     pub has_api: bool,
@@ -50,6 +49,11 @@ pub fn survey(preprocessed: &[u8]) -> Survey {
     let is_lowered = source.macros.predefined(LOWERED_MARK).is_some();
     let has_header =
         source.inclusions().any(|(_, inclusion)| inclusion.path.rsplit('/').next() == Some("targetDP.h"));
+    let calls_device_api =
+        |token: usize| source.at(token).starts_with("omp_target_") && !source.is_in_system_header(token);
+    let has_directives =
+        source.pragmas.iter().any(|pragma| pragma.is_openacc() || pragma.is_openmp_offload())
+            || (0..source.tokens.len()).any(calls_device_api);
     let is_cuda_name = |token: &usize| {
         source.at(*token).strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase))
     };
@@ -64,7 +68,7 @@ pub fn survey(preprocessed: &[u8]) -> Survey {
         .collect();
     extent_places.dedup();
     Survey {
-        uses_targetdp: first_use.is_some() || has_header || defines_keyword || is_lowered,
+        uses_targetdp: first_use.is_some() || has_header || defines_keyword || is_lowered || has_directives,
         has_api: is_lowered
             || includes("targetdp/api.h")
                 .is_some_and(|api| first_use.is_none_or(|token| api.tokens.start <= token)),
@@ -116,22 +120,4 @@ fn extent_has_own_names(source: &Source, outline: &Outline, launch: &Launch) -> 
     names(launch.extent).any(|name| {
         !outline.enumerators.contains_key(name) && names(launch.arguments).all(|other| other != name)
     })
-}
-
-/// Warns of the first OpenACC directive in the output of `cc -E`, which nothing would act on.
-pub fn ignored_directives(preprocessed: &[u8], read: crate::ReadFile) -> Option<Diagnostic> {
-    memchr::memmem::find(preprocessed, b"#pragma acc")?;
-    let text = encoding::decode(preprocessed);
-    let source = Source::new(&text);
-    let pragma = source.pragmas.iter().find(|pragma| pragma.starts_with(&["acc"]))?;
-    let place = Origins::new(&source, read).line_location(pragma.inclusion, pragma.line);
-    let warning = Diagnostic::new(
-        Code::DirectiveIgnored,
-        "OpenACC directives are not translated, so this code runs on one core of the host",
-    );
-    Some(
-        warning.at(place).help(
-            "write the loop with targetDP's keywords, or pass -fopenacc to leave it to the host compiler",
-        ),
-    )
 }

@@ -2,10 +2,11 @@
 
 use crate::analysis::Effects;
 use crate::diagnostics::{Code, Diagnostic};
+use crate::offload::Offloaded;
 use crate::output::{self, Edit, LOWERED_MARK, Place, api};
 use crate::source::{Origins, Source, Span, Token, encoding};
 use crate::syntax::{Outline, keywords};
-use crate::{Form, Options, ReadFile, Target, backend, passes, sema, validate};
+use crate::{Form, Options, ReadFile, Target, backend, offload, passes, sema, validate};
 
 /// Enough for the deepest tree that the parser accepts. Pages that are not touched cost nothing.
 const STACK_BYTES: usize = 512 << 20;
@@ -13,6 +14,14 @@ const STACK_BYTES: usize = 512 << 20;
 pub struct Translation {
     pub diagnostics: Vec<Diagnostic>,
     pub outcome: Outcome,
+    /// What `-Minfo` prints about the file's directives, if it was asked for.
+    pub feedback: String,
+}
+
+impl Translation {
+    fn new(diagnostics: Vec<Diagnostic>, outcome: Outcome) -> Self {
+        Self { diagnostics, outcome, feedback: String::new() }
+    }
 }
 
 pub enum Outcome {
@@ -42,7 +51,10 @@ pub struct Lowered {
 pub fn translate(preprocessed: &[u8], options: &Options, read: ReadFile) -> Translation {
     let run = || {
         let text = encoding::decode(preprocessed);
-        let source = Source::new(&text);
+        let directives;
+        let mut source = Source::new(&text);
+        directives = source.directive_texts(!options.directives.ignores_openacc);
+        source.add_directives(&directives);
         translate_source(&source, &Origins::new(&source, read), options)
     };
     std::thread::scope(|scope| {
@@ -60,36 +72,39 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
         Outcome::Lowered(Lowered { host: encoding::encode(&host), device, original_is_checkable })
     };
     if source.macros.predefined(LOWERED_MARK).is_some() {
-        return Translation {
-            diagnostics: Vec::new(),
-            outcome: lowered(output::unedited(source), None, false),
-        };
+        return Translation::new(Vec::new(), lowered(output::unedited(source), None, false));
     }
     let vvl = match readiness(source, origins) {
         Ok(vvl) => vvl,
-        Err(diagnostics) => return Translation { diagnostics, outcome: Outcome::Failed { host_code: None } },
+        Err(diagnostics) => return Translation::new(diagnostics, Outcome::Failed { host_code: None }),
     };
     let outline = &Outline::new(source);
     if options.target == Target::Cuda
         && let Some(raw) = validate::raw_cuda(source, outline)
     {
         return match backend::raw_cuda_wrapper(source, outline).filter(|_| options.form == Form::Build) {
-            Some(wrapper) => {
-                Translation { diagnostics: Vec::new(), outcome: Outcome::RawCuda(encoding::encode(&wrapper)) }
-            }
-            None => Translation {
-                diagnostics: vec![origins.locate(raw)],
-                outcome: Outcome::Failed { host_code: None },
-            },
+            Some(wrapper) => Translation::new(Vec::new(), Outcome::RawCuda(encoding::encode(&wrapper))),
+            None => Translation::new(vec![origins.locate(raw)], Outcome::Failed { host_code: None }),
         };
     }
     let for_reader = (options.form != Form::Build).then_some(origins);
-    let (mut program, mut findings) =
+    let (mut program, directives, mut findings) =
         sema::lift(&sema::Input { source, outline, origins: for_reader, target: options.target, vvl });
+    let input = backend::Input { source, outline, options };
+    let is_vectorised = &|program: &mut _, entry| backend::is_vectorised(input, program, entry);
+    let mut offloaded = match findings.iter().any(Diagnostic::is_error) {
+        true => Offloaded::default(),
+        false => offload::lower(
+            offload::Input { source, outline, options, is_vectorised },
+            &mut program,
+            directives,
+        ),
+    };
+    findings.append(&mut offloaded.findings);
     let effects = Effects::new(&program);
     findings.extend(validate::tokens(source, outline));
     findings.extend(validate::program(source, outline, &program, &effects, options));
-    let findings = in_order(findings);
+    let findings = in_order(source, findings);
     let failure = findings
         .iter()
         .any(Diagnostic::is_error)
@@ -97,10 +112,11 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
     let mut diagnostics: Vec<Diagnostic> =
         findings.into_iter().map(|finding| origins.locate(finding)).collect();
     if let Some(host_code) = failure {
-        return Translation { diagnostics, outcome: Outcome::Failed { host_code } };
+        return Translation::new(diagnostics, Outcome::Failed { host_code });
     }
 
-    let input = backend::Input { source, outline, options };
+    let feedback =
+        if options.directives.gives_feedback { offloaded.feedback.to_string() } else { String::new() };
     let is_checkable = !clashes_with_api(source, outline);
     if options.form == Form::Ir {
         passes::mark_independent_lanes(&mut program, &effects, options.has_strict_aliasing());
@@ -108,10 +124,11 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
         passes::drop_unused_variables(&mut program);
         return Translation {
             diagnostics,
-            outcome: lowered(backend::listing(input, &program), None, is_checkable),
+            outcome: lowered(backend::listing(input, &program, &offloaded), None, is_checkable),
+            feedback,
         };
     }
-    let generated = backend::generate(input, program, effects);
+    let generated = backend::generate(input, program, effects, &offloaded);
     diagnostics.extend(generated.remarks.into_iter().map(|remark| origins.locate(remark)));
     let is_unchanged =
         generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));
@@ -122,7 +139,7 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
         let device = generated.device.map(|code| output::device_file(source, options, vvl, &code));
         lowered(output::host_file(source, origins, options, vvl, generated.edits), device, is_checkable)
     };
-    Translation { diagnostics, outcome }
+    Translation { diagnostics, outcome, feedback }
 }
 
 /// Gives VVL, or the faults that leave no point in looking further.
@@ -145,8 +162,9 @@ fn readiness(source: &Source, origins: &Origins) -> Result<u32, Vec<Diagnostic>>
 }
 
 /// In the order of the file, and with one error for any one place.
-fn in_order(mut findings: Vec<Diagnostic<Span>>) -> Vec<Diagnostic<Span>> {
-    let start = |finding: &Diagnostic<Span>| finding.labels.first().map(|label| label.place.start);
+fn in_order(source: &Source, mut findings: Vec<Diagnostic<Span>>) -> Vec<Diagnostic<Span>> {
+    let start =
+        |finding: &Diagnostic<Span>| finding.labels.first().map(|label| source.order(label.place.start));
     findings.sort_by_key(|finding| (start(finding), !finding.is_error()));
     findings.dedup_by(|later, earlier| {
         start(later) == start(earlier) && (earlier.is_error() || later.code == earlier.code)
@@ -170,6 +188,9 @@ fn host_code(
     vvl: u32,
     findings: &[Diagnostic<Span>],
 ) -> Option<Vec<u8>> {
+    if source.pragmas.iter().any(|pragma| !pragma.words.is_empty()) {
+        return None;
+    }
     let errors = findings.iter().filter(|finding| finding.is_error());
     let places: Vec<usize> = errors.filter_map(|error| Some(error.labels.first()?.place.start)).collect();
     if places.iter().any(|&token| {

@@ -141,4 +141,26 @@ TDP_DEVICE double targetAtomicMax(double *address, double value) {
   return tdp_atomic_update<unsigned long long>(address, [=](double old) { return value > old ? value : old; });
 }
 
+/* The operations of `atomic` directives. Hardware exchanges whole words, so a smaller number's neighbours go along. */
+template <class T> TDP_DEVICE T tdp_atomic_load(const volatile T *address) { return *address; }
+template <class T, class Value> TDP_DEVICE void tdp_atomic_store(volatile T *address, Value value) { *address = value; }
+template <class Word, class T> TDP_DEVICE bool tdp_atomic_replace_in(volatile T *address, T *expected, const T *wanted) {
+  const size_t offset = (size_t)address % sizeof(Word);
+  Word *const word = (Word *)((char *)address - offset);
+  const Word mask = ~(Word)0 >> 8 * (sizeof(Word) - sizeof(T)) << 8 * offset;
+  Word before = 0, after = 0;
+  memcpy(&before, expected, sizeof(T));
+  memcpy(&after, wanted, sizeof(T));
+  const Word others = sizeof(T) == sizeof(Word) ? 0 : *(volatile Word *)word & ~mask;
+  const Word assumed = others | before << 8 * offset, found = atomicCAS(word, assumed, others | after << 8 * offset);
+  before = found >> 8 * offset;
+  memcpy(expected, &before, sizeof(T));
+  return found == assumed;
+}
+template <class T> TDP_DEVICE bool tdp_atomic_replace(volatile T *address, T *expected, const T *wanted) {
+  if (__isLocal((const void *)address)) return *address = *wanted, true;
+  if constexpr (sizeof(T) == 8) return tdp_atomic_replace_in<unsigned long long>(address, expected, wanted);
+  else return tdp_atomic_replace_in<unsigned>(address, expected, wanted);
+}
+
 #endif

@@ -85,6 +85,11 @@ TDP_DEVICE int tdp_puts(const char *text) { return printf("%s\n", text); }
 
 TDP_DEVICE int tdp_putchar(int character) { return printf("%c", character), (unsigned char)character; }
 
+TDP_DEVICE int tdp_omp_is_initial_device() { return 0; }
+
+/* For acc_device_not_host and acc_device_nvidia. */
+TDP_DEVICE int tdp_acc_on_device(unsigned type) { return type == 4 || type == 5; }
+
 TDP_DEVICE void tdp_abort() { __trap(); }
 TDP_DEVICE void tdp_trap() { __trap(); }
 TDP_DEVICE void tdp_unreachable() { __trap(); }

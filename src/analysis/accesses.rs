@@ -26,7 +26,7 @@ pub enum ValueClass {
 }
 
 impl ValueClass {
-    fn of(program: &Program, place: &Expr) -> Self {
+    pub fn of(program: &Program, place: &Expr) -> Self {
         let is_in_union = std::iter::successors(place.enclosing_object(), |whole| whole.enclosing_object())
             .any(|whole| whole.ty.record().is_some_and(|record| program.records[record].is_union));
         match *place.ty.kind {
@@ -309,7 +309,15 @@ impl<'a> Collector<'_, 'a> {
                 self.through(from, AccessKind::Read, ValueClass::Any);
                 self.through(to, AccessKind::Write, ValueClass::Any);
             }
-            (_, [number, _]) if intrinsic.is_atomic() => {
+            (Intrinsic::AtomicLoad, [number]) => self.through(number, AccessKind::Read, ValueClass::Any),
+            (Intrinsic::AtomicReplace, [number, expected, wanted]) => {
+                for address in [number, expected] {
+                    self.through(address, AccessKind::Read, ValueClass::Any);
+                    self.through(address, AccessKind::Write, ValueClass::Any);
+                }
+                self.through(wanted, AccessKind::Read, ValueClass::Any);
+            }
+            (_, [number, _]) if intrinsic.synchronises() => {
                 self.through(number, AccessKind::Read, ValueClass::Any);
                 self.through(number, AccessKind::Write, ValueClass::Any);
             }

@@ -103,6 +103,22 @@ impl Effects {
         })
     }
 
+    /// Whether a call's only effect is its result, which depends on its arguments' values alone.
+    pub fn is_pure(&self, program: &Program, id: FunctionId) -> bool {
+        let function = &program.functions[id];
+        let is_constant = |object: Object| matches!(object, Object::Global(it) if program.globals[it].ty.innermost().qualifiers.constant);
+        match (function.library, self.summary(id)) {
+            (Some(library), _) => {
+                library.effect == Effect::ArgumentsOnly
+                    && !function.signature().parameters.iter().any(|it| it.is_pointer())
+            }
+            (None, Some(summary)) => {
+                summary.traits.is_transparent() && summary.accesses.iter().all(|it| is_constant(it.0))
+            }
+            (None, None) => false,
+        }
+    }
+
     pub fn is_recursive(&self, function: FunctionId) -> bool {
         self.recursive.contains(&function)
     }
@@ -133,7 +149,7 @@ impl Effects {
                             traits.include(self.of_callee(program, callee.as_function()))
                         }
                         ExprKind::Intrinsic(Intrinsic::Lanes, _) => traits.uses_lanes = true,
-                        ExprKind::Intrinsic(intrinsic, _) => traits.synchronises |= intrinsic.is_atomic(),
+                        ExprKind::Intrinsic(intrinsic, _) => traits.synchronises |= intrinsic.synchronises(),
                         ExprKind::Verbatim(_) => traits.runs_unseen_code = true,
                         ExprKind::CompoundLiteral(_) => traits.has_private_memory = true,
                         ExprKind::Variable(_) => {

@@ -6,6 +6,7 @@ mod effects;
 mod entry_parts;
 pub mod lanes;
 pub mod loops;
+pub mod nests;
 pub mod ordering;
 mod pointers;
 pub mod separation;

@@ -59,6 +59,9 @@ impl<'a> Site<'a> {
     /// The structs, static variables and external declarations that were inside the function.
     pub fn hoisted(&self) -> String {
         let (program, braces) = (self.program, self.definition.braces);
+        if program.functions[self.function].linkage == Linkage::Outlined {
+            return String::new();
+        }
         let mut printer = self.printer();
         let mut records: Vec<_> = program
             .records
@@ -109,7 +112,10 @@ impl<'a> Site<'a> {
 
     pub fn body_with(&self, print: impl FnOnce(&mut Printer)) -> String {
         let mut printer = self.printer();
-        printer.keep_names(&self.definition.parameters);
+        match &self.program.functions[self.function] {
+            function if function.linkage == Linkage::Outlined => _ = printer.heading(function, "", &[]),
+            _ => printer.keep_names(&self.definition.parameters),
+        }
         printer.lines.open("");
         print(&mut printer);
         printer.lines.close("");
@@ -121,6 +127,17 @@ impl<'a> Site<'a> {
         let parts: String =
             parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n")).collect();
         let start = self.definition.item.start;
+        let function = &self.program.functions[self.function];
+        if function.linkage == Linkage::Outlined {
+            let mut printer = self.printer();
+            let heading = printer.heading(function, &function.name, &[]);
+            printer.lines.line(&format!("static {attribute}{heading}"));
+            let gap = if body.starts_with('#') { "\n" } else { " " };
+            return vec![Edit::new(
+                Place::Above(start),
+                format!("{parts}{}{gap}{body}\n\n", printer.finish().trim_end()),
+            )];
+        }
         // `__extension__` must stay first.
         let specifiers =
             (start..).find(|&token| self.input.source.at(token) != "__extension__").unwrap_or(start);
@@ -166,8 +183,15 @@ pub fn add_common_edits(input: Input, target_code: &[Span], edits: &mut Vec<Edit
         return;
     }
     // The file is compiled with OpenMP, but the user asked for it only by marking target code.
-    for (index, pragma) in
-        source.pragmas.iter().enumerate().filter(|(_, pragma)| pragma.starts_with(&["omp"]))
+    let edited: Vec<usize> = edits
+        .iter()
+        .filter_map(|edit| if let Place::Pragma(it) = edit.place { Some(it) } else { None })
+        .collect();
+    for (index, pragma) in source
+        .pragmas
+        .iter()
+        .enumerate()
+        .filter(|(index, pragma)| pragma.starts_with(&["omp"]) && !edited.contains(index))
     {
         let is_in_function = outline
             .item_at(pragma.before)
@@ -176,7 +200,10 @@ pub fn add_common_edits(input: Input, target_code: &[Span], edits: &mut Vec<Edit
         let is_live = target_code.iter().any(|item| item.contains(pragma.before)) && is_in_function;
         let is_declaration =
             pragma.starts_with(&["omp", "threadprivate"]) || pragma.starts_with(&["omp", "declare"]);
-        match (is_replaced(pragma.before), is_live || is_declaration) {
+        match (
+            is_replaced(pragma.before) && replaced.iter().all(|span| span.start != pragma.before),
+            is_live || is_declaration,
+        ) {
             (true, _) => {}
             // An edit that changes nothing still has the file compiled with OpenMP.
             (false, true) if is_live => edits.push(Edit::new(Place::Before(0), "")),

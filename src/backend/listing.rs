@@ -4,6 +4,7 @@ use super::Input;
 use super::names::Names;
 use super::printer::{Dialect, Printer};
 use crate::ir::{Linkage, Marks, Program, Symbol};
+use crate::offload::Offloaded;
 
 fn prefix(marks: Marks, linkage: Linkage) -> String {
     let words = [
@@ -16,7 +17,7 @@ fn prefix(marks: Marks, linkage: Linkage) -> String {
     words.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect()
 }
 
-pub fn listing(input: Input, program: &Program) -> String {
+pub fn listing(input: Input, program: &Program, offloaded: &Offloaded) -> String {
     let names = Names::beside(input.source, program);
     let printer = || Printer::new(program, &names, Dialect::Ir);
     let mut declarations = printer();
@@ -42,6 +43,12 @@ pub fn listing(input: Input, program: &Program) -> String {
             function,
             names.symbol(program, Symbol::Function(id)),
         );
+        parts.push(printer.finish());
+    }
+    let uses = offloaded.host_code.functions.iter().flat_map(|function| &function.uses);
+    for region in uses.filter_map(|it| offloaded.regions.get(&it.directive.pragma)) {
+        let mut printer = printer();
+        printer.function("static host ", &region.function, &region.function.name);
         parts.push(printer.finish());
     }
     parts.join("\n")

@@ -2,19 +2,23 @@
 
 mod cpu;
 mod cuda;
+mod directives;
 mod host;
 mod listing;
 mod names;
 mod printer;
 
+pub use cpu::is_vectorised;
 pub use cuda::raw::wrapper as raw_cuda_wrapper;
 pub use host::add_common_edits;
 pub use listing::listing;
-pub use printer::describe_type;
+pub use names::first_free;
+pub use printer::{describe_expression, describe_type};
 
 use crate::analysis::Effects;
 use crate::diagnostics::Diagnostic;
-use crate::ir::Program;
+use crate::ir::{Function, Linkage, Program};
+use crate::offload::Offloaded;
 use crate::output::Edit;
 use crate::source::{Source, Span};
 use crate::syntax::Outline;
@@ -44,9 +48,18 @@ pub struct Generated {
 }
 
 /// The program must have passed validation.
-pub fn generate(input: Input, program: Program, effects: Effects) -> Generated {
-    match input.options.target {
+pub fn generate(input: Input, program: Program, effects: Effects, offloaded: &Offloaded) -> Generated {
+    let [early, late] = directives::edits(input, &program, offloaded);
+    let is_users = |(_, function, _): &(_, &Function, _)| {
+        function.linkage != Linkage::Outlined && input.options.target == Target::Cpu
+    };
+    let target_code: Vec<Span> =
+        program.definitions().filter(is_users).map(|(.., definition)| definition.item).collect();
+    let generated = match input.options.target {
         Target::Cpu => cpu::generate(input, program, effects),
         Target::Cuda => cuda::generate(input, program),
-    }
+    };
+    let mut edits = [early, generated.edits, late].concat();
+    add_common_edits(input, &target_code, &mut edits);
+    Generated { edits, ..generated }
 }

@@ -92,9 +92,6 @@ codes! {
     /// A variable is read after a TLP that may have written it through a pointer. It has the value from
     /// before the TLP.
     MaybeReadAfterTlp = "W0204",
-    /// The file has OpenACC directives, which the translator does not handle. The host compiler ignores
-    /// them unless it is given `-fopenacc`.
-    DirectiveIgnored = "W0205",
     /// A `;` follows the header of a TLP or an ILP, so the statement after it is not part of the loop.
     EmptyLoop = "W0206",
 
@@ -128,6 +125,30 @@ codes! {
     /// A TLP runs one chunk at a time, with only those vectors that the C compiler finds. The remark points at
     /// what stands in the way.
     NotVectorised = "R0402",
+
+    // Directives.
+
+    /// A directive or a clause is not well formed, or names something that it cannot take.
+    MalformedDirective = "E0501",
+    /// A directive, a clause or a modifier is unknown, or is not supported there. None is ever ignored.
+    UnsupportedDirective = "E0502",
+    /// A directive stands where it cannot, or lacks the statement that it needs; or a jump leaves a compute region.
+    MisplacedDirective = "E0503",
+    /// PGI's sections are `[first:last]` and OpenACC's are `[first:length]`. One directive mixes the two dialects,
+    /// or an `update` could belong to either.
+    Dialects = "E0504",
+    /// Under `default(none)`, a region uses a variable that no clause names.
+    NoDataClause = "E0505",
+    /// The statement after `atomic` has none of the forms that the directive allows.
+    BadAtomic = "E0506",
+    /// A directive says that a loop is parallel, or leaves out a reduction or a barrier, and analysis proves it wrong.
+    /// The program gets the result that it would without directives. Other compilers may give a wrong one.
+    BrokenPromise = "W0501",
+    /// A directive that takes no statement is the unbraced body of an `if` or a loop.
+    DirectiveAsBody = "W0502",
+    /// Nothing in the file shows whether an `update` is OpenACC's or PGI's, so its sections are read as OpenACC's.
+    /// To settle it, include `openacc.h` or `accel.h`.
+    DialectAssumed = "W0503",
 
     // The driver.
 

@@ -12,7 +12,7 @@ use super::process::Command;
 use super::report::{Failure, Result, catch_panic, print_error};
 use super::{cache, dependencies};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::{Survey, Target, ignored_directives, survey};
+use crate::{Survey, Target, survey};
 
 pub enum Source {
     /// The host compiler takes it as it is.
@@ -91,9 +91,6 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
         if plain.status.success() && look_at(&plain.stdout)?.uses_targetdp {
             return Err(failure(&output));
         }
-    }
-    if !context.invocation.has(&["-fopenacc"]) {
-        context.show(ignored_directives(&output.stdout, &context.reader()).into_iter().collect())?;
     }
     let needs_cuda_header = found.needs_cuda_api && context.invocation.target() == Target::Cuda;
     let lacks_cuda_header = needs_cuda_header && context.toolkit().is_err();

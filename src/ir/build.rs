@@ -152,7 +152,7 @@ impl Expr {
 
 impl Stmt {
     pub fn new(kind: StmtKind, span: Span) -> Self {
-        Self { kind, span, pragmas: Vec::new(), comments: None }
+        Self { kind, span, pragmas: Vec::new(), directive: None, comments: None }
     }
 
     pub fn expression(expression: Expr) -> Self {
@@ -175,7 +175,7 @@ impl Stmt {
     /// What stands in its braces, or itself if it has none.
     pub fn into_statements(self) -> Vec<Stmt> {
         match self.kind {
-            StmtKind::Block(statements) if self.pragmas.is_empty() => statements,
+            StmtKind::Block(statements) if self.pragmas.is_empty() && self.directive.is_none() => statements,
             _ => vec![self],
         }
     }

@@ -80,6 +80,8 @@ const OTHERS: &[(&str, Effect, OnDevice, &str)] = &[
     ("iu", Effect::ArgumentsOnly, OnDevice::Ours, "__builtin_popcount __builtin_clz __builtin_ctz"),
     ("iz", Effect::ArgumentsOnly, OnDevice::Ours, "__builtin_popcountl __builtin_clzl __builtin_ctzl"),
     ("iU", Effect::ArgumentsOnly, OnDevice::Ours, "__builtin_popcountll __builtin_clzll __builtin_ctzll"),
+    ("i", Effect::Outside, OnDevice::Ours, "omp_is_initial_device"),
+    ("iu", Effect::Outside, OnDevice::Ours, "acc_on_device"),
     ("is.", Effect::Outside, OnDevice::Cuda, "printf"),
     ("is", Effect::Outside, OnDevice::Ours, "puts"),
     ("ii", Effect::Outside, OnDevice::Ours, "putchar"),

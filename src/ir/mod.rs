@@ -3,8 +3,10 @@
 //! The tree keeps C's own constructs, so printing it without the implicit conversions gives C
 //! with the user's meaning, even where a type is one that we know nothing about.
 
+mod arithmetic;
 mod build;
 pub mod constant;
+mod directive;
 pub mod layout;
 pub mod library;
 mod machine;
@@ -16,6 +18,7 @@ use std::rc::Rc;
 
 use la_arena::{Arena, Idx};
 
+pub use directive::*;
 pub use machine::Machine;
 pub use tree::*;
 pub use types::*;
@@ -78,19 +81,28 @@ impl Program {
 
     /// Adds a function for the target, with no result, that a pass has made.
     pub fn add_function(&mut self, name: &str, definition: Definition, span: Span) -> FunctionId {
+        let marks = Marks { target: true, ..Marks::default() };
+        self.functions.alloc(Function {
+            marks,
+            linkage: Linkage::Ours,
+            ..self.outlined_function(name, definition, span)
+        })
+    }
+
+    pub fn outlined_function(&self, name: &str, definition: Definition, span: Span) -> Function {
         let parameters = definition.parameters.iter().map(|&id| self.variables[id].ty.clone()).collect();
         let signature =
             Signature { result: Type::void(), parameters, is_variadic: false, is_prototype: true };
-        self.functions.alloc(Function {
+        Function {
             name: name.into(),
             ty: Type::new(TypeKind::Function(signature)),
-            marks: Marks { target: true, ..Marks::default() },
-            linkage: Linkage::Ours,
+            marks: Marks::default(),
+            linkage: Linkage::Outlined,
             span: Span::token(span.start),
             library: None,
             definition: Some(definition),
             obstacles: Vec::new(),
-        })
+        }
     }
 
     pub fn call(&self, function: FunctionId, arguments: Vec<Expr>, span: Span) -> Expr {
@@ -134,6 +146,8 @@ pub enum Linkage {
     Internal,
     /// A static local that moves to file scope, or a function that a pass made. We print its declaration.
     Ours,
+    /// Made of a part of a directive's region. All of it is printed, above the function that it came from.
+    Outlined,
 }
 
 #[derive(Clone)]
@@ -186,6 +200,16 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether it is a number whose value the file shows.
+    pub fn is_known_constant(&self) -> bool {
+        let qualifiers = self.ty.qualifiers;
+        self.ty.is_arithmetic()
+            && qualifiers.constant
+            && !qualifiers.volatile
+            && self.initializer.is_some()
+            && !self.marks.constant
+    }
+
     pub fn is_on_target(&self) -> bool {
         self.marks.target || self.marks.constant
     }
@@ -210,6 +234,8 @@ pub struct Attributes {
     pub changes_type: bool,
     /// `cleanup`, which runs code when the variable's scope ends.
     pub has_cleanup: bool,
+    /// The threads of a GPU's block share it.
+    pub is_shared: bool,
 }
 
 /// A struct or a union.

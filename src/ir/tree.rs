@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{FunctionId, GlobalId, Name, Type, VariableId};
+use super::{Directive, FunctionId, GlobalId, Name, Schedule, Type, VariableId};
 use crate::source::{Comments, Span};
 
 #[derive(Clone)]
@@ -154,6 +154,14 @@ spelled_enum!(Intrinsic {
     AtomicAdd = "targetAtomicAdd",
     AtomicMin = "targetAtomicMin",
     AtomicMax = "targetAtomicMax",
+    /// Takes an address.
+    AtomicLoad = "tdp_atomic_load",
+    /// Takes an address and a value.
+    AtomicStore = "tdp_atomic_store",
+    /// Takes an address, and those of the value expected there and of the one wanted. Says whether it stored.
+    AtomicReplace = "tdp_atomic_replace",
+    /// Waits for all threads of a GPU's block.
+    Barrier = "__syncthreads",
     /// Takes a function and an extent, and gives the function.
     Launch = "TDP_LAUNCH",
     /// Takes a destination, a source and a size.
@@ -168,6 +176,13 @@ spelled_enum!(Intrinsic {
 });
 
 impl Intrinsic {
+    /// Whether other threads may see, or change, what it touches while it runs.
+    pub fn synchronises(self) -> bool {
+        use Intrinsic::{AtomicLoad, AtomicReplace, AtomicStore, Barrier};
+        self.is_atomic() || matches!(self, AtomicLoad | AtomicStore | AtomicReplace | Barrier)
+    }
+
+    /// Whether it is one of targetDP's atomic operations.
     pub fn is_atomic(self) -> bool {
         matches!(self, Intrinsic::AtomicAdd | Intrinsic::AtomicMin | Intrinsic::AtomicMax)
     }
@@ -186,6 +201,8 @@ pub struct Stmt {
     pub span: Span,
     /// The user's pragmas before it, without `#pragma`.
     pub pragmas: Vec<Vec<Piece>>,
+    /// Only until `offload` has acted on it.
+    pub directive: Option<Box<Directive>>,
     pub comments: Option<Rc<Comments>>,
 }
 
@@ -226,6 +243,8 @@ pub struct For {
     pub condition: Option<Expr>,
     pub step: Option<Expr>,
     pub body: Stmt,
+    /// What a directive says of it.
+    pub schedule: Option<Box<Schedule>>,
 }
 
 /// The variable that a TLP or an ILP assigns.
@@ -243,6 +262,16 @@ pub enum Stride {
     One,
     /// By one, over chunks whose lanes have been spread: each run is one lane of a chunk.
     Lane,
+    /// By one, with no lanes: an iteration of a directive's loop.
+    Site,
+    /// Likewise, where each has loops of its own to vectorise, and is worth a thread.
+    Task,
+}
+
+impl Stride {
+    pub fn has_lanes(self) -> bool {
+        !matches!(self, Stride::Site | Stride::Task)
+    }
 }
 
 #[derive(Clone)]

@@ -1,9 +1,11 @@
 //! Walks over trees, to read them or to change them.
 
 use super::{
-    Expr, ExprKind, Initializer, Label, Length, Piece, Program, Stmt, StmtKind, Type, TypeKind, VariableId,
+    Expr, ExprKind, Initializer, Item, Label, Length, Piece, Program, Stmt, StmtKind, Type, TypeKind,
+    VariableId,
 };
 use crate::source::Span;
+use crate::syntax::directives::Extent;
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -43,10 +45,26 @@ macro_rules! children {
                 }
             }
 
+            pub fn item_children(item: &'a $($mut)? Item, action: &mut dyn FnMut($node<'a>)) {
+                action($node::Expr(&$($mut)? item.base));
+                for section in &$($mut)? item.sections {
+                    (&$($mut)? section.first).into_iter().for_each(|first| action($node::Expr(first)));
+                    if let Extent::Length(value) | Extent::Last(value) = &$($mut)? section.extent {
+                        action($node::Expr(value));
+                    }
+                }
+            }
+
             fn statement_children(statement: &'a $($mut)? Stmt, action: &mut dyn FnMut($node<'a>)) {
                 use $node::{Expr, Stmt};
                 for pragma in &$($mut)? statement.pragmas {
                     Self::pieces(pragma, action);
+                }
+                if let Some(directive) = &$($mut)? statement.directive {
+                    for clause in &$($mut)? directive.clauses {
+                        (&$($mut)? clause.values).into_iter().map(Expr).for_each(&mut *action);
+                        (&$($mut)? clause.items).into_iter().for_each(|item| Self::item_children(item, action));
+                    }
                 }
                 match &$($mut)? statement.kind {
                     StmtKind::Expr(value) | StmtKind::Return(Some(value)) => action(Expr(value)),
@@ -66,7 +84,7 @@ macro_rules! children {
                         action(Expr(condition));
                     }
                     StmtKind::For(parts) => {
-                        let super::For { start, condition, step, body } = &$($mut)? **parts;
+                        let super::For { start, condition, step, body, .. } = &$($mut)? **parts;
                         start.into_iter().map(Stmt).for_each(&mut *action);
                         condition.into_iter().chain(step).map(Expr).for_each(&mut *action);
                         action(Stmt(body));

@@ -7,6 +7,7 @@ use crate::source::{Source, lexer};
 pub(super) const API: &str = include_str!("../../runtime-c/targetdp/api.h");
 pub(super) const CALLS: &str = include_str!("../../runtime-c/targetdp/calls.h");
 pub(super) const LOWERED: &str = include_str!("../../runtime-c/targetdp/lowered.h");
+pub(super) const OFFLOAD: &str = include_str!("../../runtime-c/targetdp/offload.h");
 pub(super) const VECTORS: &str = include_str!("../../runtime-c/targetdp/vectors.h");
 pub(super) const WALK: &str = include_str!("../../runtime-c/targetdp/walk.h");
 pub(super) const LAUNCH: &str = include_str!("../../runtime-cuda/targetdp/launch.h");

@@ -120,7 +120,7 @@ fn declared_names(declaration: &str) -> impl Iterator<Item = &str> {
             before(1) == "(" && words.get(index + 1).is_some_and(|next| next.text == ")");
         let is_exported = depth == 0
             || is_parenthesised_name
-            || word.text.starts_with("TDP_ISA")
+            || words[0].text == "enum"
             || word.text.starts_with("tdp_atomic");
         (is_exported && !is_in_macro_body).then_some(word.text)
     })

@@ -47,6 +47,8 @@ fn change(source: &Source, edit: &Edit) -> (Range<usize>, String) {
     let start = source.bytes(tokens.start).start;
     let (bytes, next) = match edit.place {
         Place::HostPragma(index) => return (source.pragmas[index].bytes.clone(), String::new()),
+        Place::Pragma(index) => return (source.pragmas[index].bytes.clone(), edit.text.clone()),
+        Place::After(token) => return (source.bytes(token).end..source.bytes(token).end, edit.text.clone()),
         _ if tokens.is_empty() => (start..start, tokens.start),
         _ => (start..source.bytes(tokens.end - 1).end, tokens.end - 1),
     };

@@ -21,6 +21,10 @@ pub enum Place {
     Keyword(usize),
     /// By its position in `Source::pragmas`.
     HostPragma(usize),
+    /// Instead of a directive, likewise.
+    Pragma(usize),
+    /// Right after a token, ahead of any pragma.
+    After(usize),
     End,
 }
 
@@ -42,7 +46,8 @@ impl Edit {
             Place::Above(token) | Place::Before(token) => at(token),
             Place::Instead(span) => span,
             Place::Keyword(token) => Span::token(token),
-            Place::HostPragma(index) => at(source.pragmas[index].before),
+            Place::HostPragma(index) | Place::Pragma(index) => at(source.pragmas[index].before),
+            Place::After(token) => at(token + 1),
             Place::End => at(source.tokens.len()),
         }
     }
@@ -59,8 +64,12 @@ pub fn host_file(
     edits.sort_by_key(|edit| {
         (
             edit.tokens(source),
-            !matches!(edit.place, Place::HostPragma(_)),
-            !matches!(edit.place, Place::Above(_)),
+            match edit.place {
+                Place::After(_) => (0, 0),
+                Place::HostPragma(index) | Place::Pragma(index) => (1, index),
+                Place::Above(_) => (2, 0),
+                _ => (3, 0),
+            },
         )
     });
     if options.form == Form::Build {

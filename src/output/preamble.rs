@@ -39,8 +39,10 @@ fn undefinitions(source: &Source) -> String {
 pub(super) fn for_build(source: &Source, options: &Options, vvl: u32, text: &str) -> String {
     let header = if VECTOR_MARKS.iter().any(|mark| text.contains(mark)) { "vectors" } else { "lowered" };
     let target = if options.target == Target::Cuda { "#define TDP_ON_CUDA\n" } else { "" };
+    let has_directives = source.pragmas.iter().any(|pragma| !pragma.words.is_empty());
+    let offload = if has_directives { "#include \"targetdp/offload.h\"\n" } else { "" };
     format!(
-        "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/{header}.h\"\n{}",
+        "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/{header}.h\"\n{offload}{}",
         kept_flags(options),
         undefinitions(source)
     )
@@ -83,7 +85,7 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     };
     let mut wanted: Wanted =
         words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
-    let lowered = host_excerpt(&[api::LOWERED, api::WALK, api::VECTORS], options, &mut wanted);
+    let lowered = host_excerpt(&[api::LOWERED, api::OFFLOAD, api::WALK, api::VECTORS], options, &mut wanted);
     let calls = host_excerpt(&[api::CALLS], options, &mut wanted);
     // A call that has a macro needs its function only for its address.
     for name in calls.iter().filter_map(|call| lexer::identifiers(call).nth(1)) {

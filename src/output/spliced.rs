@@ -78,7 +78,8 @@ impl Splicer<'_> {
 
     fn inclusion(&self, edit: &Edit) -> InclusionId {
         match edit.place {
-            Place::HostPragma(index) => self.source.pragmas[index].inclusion,
+            Place::HostPragma(index) | Place::Pragma(index) => self.source.pragmas[index].inclusion,
+            Place::After(token) => self.source.position(token).0,
             _ => self.source.position(edit.tokens(self.source).start).0,
         }
     }
@@ -117,11 +118,28 @@ impl Splicer<'_> {
     ) -> Option<(Option<Change>, usize)> {
         let (edit, source) = (edits[0], self.source);
         let tokens = edit.tokens(source);
-        if let Place::HostPragma(index) = edit.place {
+        if let Place::After(token) = edit.place {
+            let end = self.origins.site(token).filter(|site| site.tokens.end == token + 1)?.bytes.end;
+            return Some((Some((end..end, edit.text.clone())), 1));
+        }
+        if let Place::HostPragma(index) | Place::Pragma(index) = edit.place {
             let words = file
                 .directive_at(source.pragmas[index].line)
                 .filter(|words| words.len() > 2 && &*words[1].text == "pragma");
             let bytes = words.and_then(|words| Some(words[0].bytes.start..words.last()?.bytes.end));
+            if let Place::Pragma(_) = edit.place {
+                // It takes the indentation of the statement that follows it.
+                let bytes = file.line_start(bytes.as_ref()?.start)..bytes?.end;
+                let mut later = file.text[bytes.end..].lines().skip(1);
+                let next = later
+                    .find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+                    .unwrap_or("");
+                let margin = &next[..next.len() - next.trim_start().len()];
+                return Some((
+                    Some((bytes, format!("{margin}{}", edit.text.replace('\n', &format!("\n{margin}"))))),
+                    1,
+                ));
+            }
             return Some((
                 bytes.map(|bytes| {
                     (bytes, format!("/* #pragma {}: needs -fopenmp */", source.pragmas[index].text))
@@ -163,6 +181,9 @@ impl Splicer<'_> {
                 (region.end, end) = (last.tokens.end, last.bytes.end);
             }
             count += 1;
+        }
+        if edits[..count].iter().any(|edit| matches!(edit.place, Place::Pragma(_) | Place::After(_))) {
+            return None;
         }
         let text = self.guarded(&self.expand(region, &edits[..count]), region.start);
         let mut start = first.bytes.start;

@@ -257,6 +257,6 @@ fn without_returns(mut body: Vec<Stmt>, call: &Expr, program: &Program) -> Optio
 }
 
 /// `do body while (0)`, which `break` and `continue` both leave.
-pub(super) fn once(program: &Program, body: Stmt, span: Span) -> Stmt {
+pub fn once(program: &Program, body: Stmt, span: Span) -> Stmt {
     Stmt::new(StmtKind::DoWhile(Box::new(body), program.int(0, span)), span)
 }

@@ -40,5 +40,5 @@ fn lane_loop(program: &Program, Ilp { lane, body, .. }: Ilp, count: &Expr) -> Fo
     let condition = Expr { ty: program.machine.int(), ..counter.clone().binary(BinaryOp::Less, end) };
     let (ty, step) = (counter.ty.unqualified(), Step { is_increment: true, is_postfix: true });
     let step = Expr::new(ExprKind::Step(step, Box::new(counter)), ty, lane.span);
-    For { start: vec![start], condition: Some(condition), step: Some(step), body }
+    For { start: vec![start], condition: Some(condition), step: Some(step), body, schedule: None }
 }

@@ -12,10 +12,10 @@ mod spread_lanes;
 
 pub use drop_unused_variables::drop_unused_variables;
 pub use hint_unrolling::hint_unrolling;
-pub use inline_calls::inline_calls;
+pub use inline_calls::{inline_calls, once};
 pub use lower_lanes::lower_lanes;
 pub use mark_independent_lanes::mark_independent_lanes;
-pub use outline_kernels::{outline_kernels, outline_kernels_of};
+pub use outline_kernels::{outline_kernels, outline_kernels_of, reach_through_pointer};
 pub use pass_constants::pass_constants;
 pub use replace_divisions::replace_divisions;
 pub use spread_lanes::spread_lanes;

@@ -188,20 +188,37 @@ fn replace_by_pointer(program: &mut Program, id: VariableId, body: &mut Stmt) ->
         address_of(program.variable(id, variable.span)).ty,
         variable.span,
     );
-    NodeMut::Stmt(body).rewrite(&mut |node| {
+    reach_through_pointer(program, std::slice::from_mut(body), id, pointer);
+    pointer
+}
+
+/// Puts what a pointer leads to in a variable's place.
+pub fn reach_through_pointer(
+    program: &Program,
+    statements: &mut [Stmt],
+    id: VariableId,
+    pointer: VariableId,
+) {
+    let variable = &program.variables[id];
+    NodeMut::rewrite_all(statements, &mut |node| {
         let NodeMut::Expr(expression) = node else { return };
         let value = program.variable(pointer, expression.span);
-        let is_replaced = |array: &Expr| {
-            matches!(&array.kind, ExprKind::Unary(_, cast) if matches!(&cast.kind, ExprKind::Convert(_, inner) if inner.as_variable() == Some(pointer)))
-        };
-        if expression.decayed_operand().is_some_and(is_replaced) {
+        let is_replaced = |array: &Expr| matches!(&array.kind, ExprKind::Unary(_, cast) if matches!(&cast.kind, ExprKind::Convert(_, inner) if inner.as_variable() == Some(pointer)));
+        let is_its_address = matches!(&expression.kind, ExprKind::Unary(UnaryOp::AddressOf, place)
+            if matches!(&place.kind, ExprKind::Unary(UnaryOp::Dereference, inner) if inner.as_variable() == Some(pointer)));
+        let is_implicit = matches!(expression.kind, ExprKind::Convert(Conversion::Implicit, _))
+            || expression.ty.matches(&value.ty);
+        if is_its_address || (is_implicit && expression.decayed_operand().is_some_and(is_replaced)) {
             *expression = value;
         } else if expression.as_variable() == Some(id) {
-            let whole = if variable.ty.is_array() { value.convert(Conversion::Cast, variable.ty.pointer_to()) } else { value };
+            let whole = if variable.ty.is_array() {
+                value.convert(Conversion::Cast, variable.ty.pointer_to())
+            } else {
+                value
+            };
             *expression = whole.dereference();
         }
     });
-    pointer
 }
 
 /// `return`, and a `continue` that binds to the TLP, end the chunk. A returned value goes nowhere.

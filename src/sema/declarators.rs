@@ -143,6 +143,10 @@ impl Lifter<'_> {
         declarator: &Declarator,
     ) -> VariableId {
         let Declared { ty, attributes, .. } = self.derive(base, specifiers, declarator);
+        let declared_length = match ty.length() {
+            Some(Length::Constant(_, length) | Length::Variable(length)) => Some((**length).clone()),
+            _ => None,
+        };
         let ty = match declarator.derivations.last() {
             Some(Derivation::Array(_, qualifiers)) => ty.decayed().qualified(*qualifiers),
             _ if ty.is_array() || ty.signature().is_some() => ty.decayed(),
@@ -151,6 +155,7 @@ impl Lifter<'_> {
         let name = declarator.name.map_or("unnamed".into(), |name| self.name(name));
         let span = declarator.name.map_or(specifiers.span, Span::token);
         let variable = self.program.variables.alloc(Variable { name, ty, span, attributes });
+        self.host_code.declared_lengths.extend(declared_length.map(|length| (variable, length)));
         if let Some(name) = declarator.name {
             self.declare(name, Symbol::Variable(variable));
         }

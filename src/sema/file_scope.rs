@@ -52,7 +52,7 @@ impl<'a> Lifter<'a> {
         Some(())
     }
 
-    fn file_declaration(&mut self, item: &Item, declared: &syntax::Declared) -> Option<Declared> {
+    pub(super) fn file_declaration(&mut self, item: &Item, declared: &syntax::Declared) -> Option<Declared> {
         let base = self.base_type(&item.specifiers);
         let declarator =
             self.parse(|parser, is_type_name| parser.declarator(declared.declarator, is_type_name))?;
@@ -109,8 +109,13 @@ impl<'a> Lifter<'a> {
             }
             _ => lifted.ty,
         };
-        let id =
-            self.add_function(declared.name, ty, self.outline.marks(name), self.file_linkage(name), library);
+        let id = self.add_function(
+            declared.name,
+            ty,
+            if library.is_some() { self.outline.marks(name) } else { self.marks(name) },
+            self.file_linkage(name),
+            library,
+        );
         if item.body.is_some_and(|body| {
             library.is_none()
                 && (!is_system || self.target == Target::Cuda || has_loop_keyword(self.source, body))
@@ -142,7 +147,11 @@ impl<'a> Lifter<'a> {
     }
 
     /// The parameters of `int f(a, b) double b; { … }`, if the definition has that form.
-    fn old_style_parameters(&mut self, declared: &syntax::Declared, body: Span) -> Option<Vec<VariableId>> {
+    pub(super) fn old_style_parameters(
+        &mut self,
+        declared: &syntax::Declared,
+        body: Span,
+    ) -> Option<Vec<VariableId>> {
         let names = self.source.split(declared.parameters?.inside(), ",");
         if names.is_empty() || names.iter().any(|name| name.len() != 1 || self.starts_type_name(name.start)) {
             return None;
@@ -178,7 +187,7 @@ impl<'a> Lifter<'a> {
         let global = Global {
             name: name.into(),
             ty,
-            marks: self.outline.marks(name),
+            marks: self.marks(name),
             linkage: self.file_linkage(name),
             span: Span::token(declared.name),
             is_defined,
@@ -217,7 +226,9 @@ impl<'a> Lifter<'a> {
         let Some((declared, braces)) = item.declared.first().zip(item.body) else { return };
         let errors_before = self.errors.len();
         let keeps_macro_names = self.origins.is_some() && !self.changes_macros(item.span);
-        self.context = Context { function: Some(id), keeps_macro_names, ..Context::default() };
+        let marks = self.outline.marks(self.source.at(name));
+        let keeps_openmp = marks.entry || marks.target || has_loop_keyword(self.source, braces);
+        self.context = Context { function: Some(id), keeps_macro_names, keeps_openmp, ..Context::default() };
         let definition = self.definition(id, item, declared, braces);
         self.context = Context::default();
 
@@ -234,7 +245,7 @@ impl<'a> Lifter<'a> {
         }
     }
 
-    fn changes_macros(&self, span: Span) -> bool {
+    pub(super) fn changes_macros(&self, span: Span) -> bool {
         let definitions = &self.source.macros.definitions;
         let next = definitions.get(definitions.partition_point(|definition| definition.before <= span.start));
         next.is_some_and(|definition| definition.before < span.end)

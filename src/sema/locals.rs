@@ -48,7 +48,7 @@ impl Lifter<'_> {
         statements
     }
 
-    fn automatic(
+    pub(super) fn automatic(
         &mut self,
         name: usize,
         declared: Declared,
@@ -143,7 +143,7 @@ impl Lifter<'_> {
     }
 
     /// A function or an `extern` variable. The lowered code declares it again if it has to.
-    fn external(&mut self, name: usize, specifiers: &Specifiers, declared: Declared) {
+    pub(super) fn external(&mut self, name: usize, specifiers: &Specifiers, declared: Declared) {
         let word = self.source.at(name);
         let symbol = self.file_symbol(word).unwrap_or_else(|| match declared.ty.signature() {
             Some(_) => Symbol::Function(self.add_function(

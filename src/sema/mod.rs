@@ -7,8 +7,11 @@ mod attributes;
 mod builtins;
 mod calls;
 mod declarators;
+mod declared;
+mod directives;
 mod expressions;
 mod file_scope;
+mod host_code;
 mod initializers;
 mod literals;
 mod locals;
@@ -22,7 +25,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Target;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::ir::{Expr, ExprKind, FunctionId, Machine, Name, Program, RecordId, Type, VariableId};
+use crate::ir::{
+    Expr, ExprKind, FunctionId, HostCode, Machine, Marks, Name, Program, RecordId, Type, VariableId,
+};
 use crate::source::{Origins, Source, Span};
 use crate::syntax::{DeclaredKind, IsTypeName, Outline, Parsed, Parser, keywords};
 pub use calls::wrong_argument_count;
@@ -37,7 +42,7 @@ pub struct Input<'a> {
     pub vvl: u32,
 }
 
-pub fn lift(input: &Input) -> (Program, Vec<Diagnostic<Span>>) {
+pub fn lift(input: &Input) -> (Program, HostCode, Vec<Diagnostic<Span>>) {
     let Input { source, outline, origins, target, vvl } = *input;
     let program = Program {
         machine: Machine::of(source),
@@ -64,10 +69,14 @@ pub fn lift(input: &Input) -> (Program, Vec<Diagnostic<Span>>) {
         constant_variables: FxHashMap::default(),
         pending: Vec::new(),
         context: Context::default(),
+        host_code: HostCode::default(),
+        declared_names: FxHashSet::default(),
+        visited_pragmas: FxHashSet::default(),
     };
+    let declarations = lifter.find_declared_names();
     for item in &outline.items {
         for declared in item.declared.iter().filter(|declared| declared.kind != DeclaredKind::Typedef) {
-            let marks = outline.marks(source.at(declared.name));
+            let marks = lifter.marks(source.at(declared.name));
             let is_root = match item.body {
                 Some(body) => marks.entry || marks.target || has_loop_keyword(source, body),
                 None => {
@@ -81,10 +90,17 @@ pub fn lift(input: &Input) -> (Program, Vec<Diagnostic<Span>>) {
             }
         }
     }
+    lifter.lift_declarations(declarations);
+    for (item, _, body) in outline.definitions() {
+        let has_directives = !lifter.own_pragmas(Span::new(body.start + 1, body.end)).is_empty();
+        if has_directives && !has_loop_keyword(source, body) {
+            lifter.lift_host_function(item, body);
+        }
+    }
     while let Some(function) = lifter.pending.pop() {
         lifter.lift_definition(function);
     }
-    (lifter.program, lifter.errors)
+    (lifter.program, lifter.host_code, lifter.errors)
 }
 
 fn has_loop_keyword(source: &Source, span: Span) -> bool {
@@ -112,6 +128,11 @@ struct Lifter<'a> {
     /// Functions whose bodies are still to be lifted.
     pending: Vec<FunctionId>,
     context: Context<'a>,
+    host_code: HostCode,
+    /// What `routine`, `declare` and `declare target` put on the device.
+    declared_names: FxHashSet<&'a str>,
+    /// The directives of host code that have been dealt with.
+    visited_pragmas: FxHashSet<usize>,
 }
 
 /// The state inside a function. It is empty at file scope.
@@ -127,11 +148,22 @@ struct Context<'a> {
     local_label_count: usize,
     /// The statements that give a `({ … })` its value.
     valued_statements: Vec<Span>,
+    /// Earlier pragmas belong to host code, even if they stand before a token that is lifted.
+    first_pragma: usize,
+    is_in_region: bool,
+    /// Whether OpenMP's pragmas stay for the host compiler, as in targetDP's functions.
+    keeps_openmp: bool,
 }
 
 impl<'a> Lifter<'a> {
     fn name(&self, token: usize) -> Name {
         self.source.at(token).into()
+    }
+
+    /// Those of the keywords, and of directives.
+    fn marks(&self, name: &str) -> Marks {
+        let is_declared = self.declared_names.contains(name);
+        self.outline.marks(name) | Marks { target: is_declared, host: is_declared, ..Marks::default() }
     }
 
     fn machine(&self) -> Machine {

@@ -43,6 +43,8 @@ impl Lifter<'_> {
             }
         }
         let brace = Span::token(span.end - 1);
+        let directives = self.directives_at(brace.start);
+        lifted.extend(self.under_directives(directives, Vec::new(), brace));
         let comments = self.comments(brace).filter(|comments| !comments.leading.is_empty());
         let comments = comments.map(|comments| Rc::new(Comments { trailing: None, ..comments }));
         let last = Stmt { pragmas: self.pragmas(brace.start), comments, ..Stmt::new(StmtKind::Empty, brace) };
@@ -60,6 +62,7 @@ impl Lifter<'_> {
     fn statement(&mut self, statement: &ast::Stmt) -> Vec<Stmt> {
         let span = statement.span;
         let pragmas = if span.is_empty() { Vec::new() } else { self.pragmas(span.start) };
+        let directives = if span.is_empty() { Vec::new() } else { self.directives_at(span.start) };
         let mut lifted = match &statement.kind {
             ast::StmtKind::Declaration(declaration) => self.declaration(declaration, span),
             _ => vec![Stmt::new(self.statement_kind(statement), span)],
@@ -69,7 +72,7 @@ impl Lifter<'_> {
             None if pragmas.is_empty() => {}
             None => lifted.push(Stmt { pragmas, ..Stmt::new(StmtKind::Empty, span) }),
         }
-        lifted
+        self.under_directives(directives, lifted, span)
     }
 
     fn statement_kind(&mut self, statement: &ast::Stmt) -> StmtKind {
@@ -151,6 +154,7 @@ impl Lifter<'_> {
                 condition: parts.condition.as_ref().map(|condition| self.condition(condition)),
                 step: parts.step.as_ref().map(|step| self.expression(step)),
                 body: self.body(&parts.body),
+                schedule: None,
             }));
         }
         // The extent is outside the scope of a declared index.
@@ -250,7 +254,12 @@ impl Lifter<'_> {
     /// The names in a pragma's clauses are looked up, since variables may be renamed or moved.
     fn pragmas(&mut self, token: usize) -> Vec<Vec<Piece>> {
         let mut lifted = Vec::new();
-        for pragma in self.source.pragmas_in(Span::token(token)) {
+        for pragma in self.pragmas_at(token).filter(|&pragma| !self.is_directive(pragma)).collect::<Vec<_>>()
+        {
+            let pragma = &self.source.pragmas[pragma];
+            if pragma.is_openacc() {
+                continue;
+            }
             let (mut pieces, mut copied, mut depth, mut previous) = (Vec::new(), 0, 0, "");
             for lexeme in lexer::tokens(pragma.text) {
                 depth += i32::from(lexeme.text == "(") - i32::from(lexeme.text == ")");
@@ -281,7 +290,9 @@ fn discard_value(expression: Expr) -> StmtKind {
             discard_value(*second)
         }
         ExprKind::Statements(statements) => match &statements[..] {
-            [only] if only.pragmas.is_empty() => Stmt::sequence(statements, expression.span).kind,
+            [only] if only.pragmas.is_empty() && only.directive.is_none() => {
+                Stmt::sequence(statements, expression.span).kind
+            }
             _ => StmtKind::Block(statements),
         },
         _ => StmtKind::Expr(expression),

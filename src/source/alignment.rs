@@ -68,7 +68,8 @@ impl Alignment {
                 || &*word.text == "_Pragma";
             let count = if is_macro {
                 let call = vec![Replayed::in_file(&word.text, word.bytes.clone())];
-                let expansion = Replay { macros: &source.macros, position }.expand(call, &mut input);
+                let expansion =
+                    Replay { macros: &source.macros, position, offset: usize::MAX }.expand(call, &mut input);
                 expansion.and_then(|tokens| self.accept(source, Span::new(position, made.end), &tokens))
             } else {
                 is_same_token(source.at(position), &word.text).then_some(1)

@@ -4,6 +4,7 @@
 //! columns, comments and macro names, and may be missing or disagree.
 
 mod alignment;
+mod directives;
 pub mod encoding;
 pub mod lexer;
 mod macros;

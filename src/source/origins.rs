@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::alignment::{Alignment, Site};
 use super::macros::Definition;
 use super::original::OriginalFile;
+use super::preprocessed::Pragma;
 use super::replay::Written;
 use super::{InclusionId, Source, Span, TokenKind, encoding};
 use crate::ReadFile;
@@ -118,7 +119,28 @@ impl<'s> Origins<'s> {
         }
     }
 
+    /// The words of a `#pragma` line, if it has no macro before them; or else all of it.
+    fn directive_bytes(&self, pragma: &Pragma, span: Span) -> Option<Range<usize>> {
+        let line = self.file(pragma.inclusion)?.directive_at(pragma.line)?;
+        let written = line.get(2..)?;
+        let range = span.start - pragma.words.start..span.end.max(span.start + 1) - pragma.words.start;
+        let is_same = |position: usize| {
+            written.get(position).is_some_and(|it| &*it.text == self.source.at(pragma.words.start + position))
+        };
+        let only = written.iter().filter(|it| &*it.text == self.source.at(span.start)).collect::<Vec<_>>();
+        match only[..] {
+            _ if (0..range.end).all(is_same) => {
+                Some(written[range.start].bytes.start..written[range.end - 1].bytes.end)
+            }
+            [only] if range.start > 0 => Some(only.bytes.clone()),
+            _ => Some(written.first()?.bytes.start..written.last()?.bytes.end),
+        }
+    }
+
     fn bytes(&self, span: Span) -> Option<Range<usize>> {
+        if let Some(pragma) = self.source.directive_at(span.start) {
+            return self.directive_bytes(pragma, span);
+        }
         let alignment = self.alignment(span.start)?;
         let first = alignment.site(span.start)?;
         let last_token = span.end.saturating_sub(1).max(span.start);

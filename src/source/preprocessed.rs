@@ -46,6 +46,8 @@ pub struct Pragma<'a> {
     pub inclusion: InclusionId,
     pub line: u32,
     pub bytes: Range<usize>,
+    /// A directive's tokens, which lie apart from the file's. Other pragmas have none.
+    pub words: Span,
 }
 
 impl Pragma<'_> {
@@ -57,6 +59,8 @@ impl Pragma<'_> {
 pub struct Source<'a> {
     pub text: &'a str,
     pub tokens: Vec<Token<'a>>,
+    /// Numbered from [`Source::FIRST_DIRECTIVE_TOKEN`].
+    directive_tokens: Vec<Token<'a>>,
     pub pragmas: Vec<Pragma<'a>>,
     pub macros: Macros<'a>,
     inclusions: Vec<Inclusion>,
@@ -70,11 +74,13 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub const NESTING_LIMIT: usize = 2000;
+    const FIRST_DIRECTIVE_TOKEN: usize = usize::MAX / 2;
 
     pub fn new(text: &'a str) -> Self {
         let source = Self {
             text,
             tokens: Vec::with_capacity(text.len() / 8),
+            directive_tokens: Vec::new(),
             pragmas: Vec::new(),
             macros: Macros::default(),
             inclusions: Vec::new(),
@@ -83,14 +89,54 @@ impl<'a> Source<'a> {
             free_words: &[],
         };
         let mut source = Reader { source, current: InclusionId::MAIN, line: 1, is_named: false }.read();
-        source.pair_brackets();
+        (source.unmatched_bracket, source.too_deep) = pair_brackets(&mut source.tokens);
         source.free_words = free_words(&source.macros);
         source
     }
 
+    /// Makes tokens of the texts that [`Source::directive_texts`] gave.
+    pub fn add_directives(&mut self, texts: &'a [(usize, String)]) {
+        for (index, text) in texts {
+            let (pragma, first) = (&mut self.pragmas[*index], self.directive_tokens.len());
+            let (inclusion, line, tokens) = (pragma.inclusion, pragma.line, &mut self.directive_tokens);
+            let token = |kind, text, start, end| Token {
+                kind,
+                text,
+                inclusion,
+                line,
+                start,
+                length: (end - start) as u32,
+                partner_distance: 0,
+            };
+            tokens.extend(lexer::tokens(text).map(|it| token(it.kind, it.text, it.start, it.end)));
+            pragma.words =
+                Span::new(Self::FIRST_DIRECTIVE_TOKEN + first, Self::FIRST_DIRECTIVE_TOKEN + tokens.len());
+            let (_, too_deep) = pair_brackets(&mut tokens[first..]);
+            self.too_deep = self.too_deep.or(too_deep.map(|_| pragma.words.start));
+            tokens.push(token(TokenKind::Punctuator, ";", text.len(), text.len()));
+        }
+    }
+
+    /// The directive that a token is a word of.
+    pub fn directive_at(&self, index: usize) -> Option<&Pragma<'a>> {
+        let pragmas = self.pragmas.iter().filter(|_| index >= Self::FIRST_DIRECTIVE_TOKEN);
+        pragmas.filter(|pragma| !pragma.words.is_empty()).find(|pragma| index <= pragma.words.end)
+    }
+
+    /// Where a token comes in the order of the file.
+    pub fn order(&self, index: usize) -> (usize, usize) {
+        self.directive_at(index).map_or((index, usize::MAX), |pragma| (pragma.before, index))
+    }
+
+    fn token(&self, index: usize) -> Option<&Token<'a>> {
+        self.tokens
+            .get(index)
+            .or_else(|| self.directive_tokens.get(index.checked_sub(Self::FIRST_DIRECTIVE_TOKEN)?))
+    }
+
     /// The token's spelling, or nothing past the end of the file.
     pub fn at(&self, index: usize) -> &'a str {
-        self.tokens.get(index).map_or("", |token| token.text)
+        self.token(index).map_or("", |token| token.text)
     }
 
     /// Like `at`, but gives nothing for a word such as `restrict` where the standard leaves it free.
@@ -99,7 +145,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn kind(&self, index: usize) -> TokenKind {
-        self.tokens.get(index).map_or(TokenKind::Newline, |token| token.kind)
+        self.token(index).map_or(TokenKind::Newline, |token| token.kind)
     }
 
     pub fn is_identifier(&self, index: usize) -> bool {
@@ -108,7 +154,7 @@ impl<'a> Source<'a> {
 
     /// The index after this token, or after its partner if it opens a bracket.
     pub fn skip(&self, index: usize) -> usize {
-        match self.tokens.get(index) {
+        match self.token(index) {
             Some(token) if matches!(token.text, "(" | "[" | "{") => {
                 index + token.partner_distance as usize + 1
             }
@@ -123,7 +169,7 @@ impl<'a> Source<'a> {
 
     /// The index of the bracket that the one at `close` closes.
     pub fn opener(&self, close: usize) -> usize {
-        close - self.tokens[close].partner_distance as usize
+        close - self.token(close).map_or(0, |token| token.partner_distance as usize)
     }
 
     /// The tokens of `span` that no bracket of it encloses, opening brackets among them.
@@ -168,7 +214,7 @@ impl<'a> Source<'a> {
     /// Where the token lies in the preprocessed text.
     pub fn bytes(&self, index: usize) -> Range<usize> {
         let end_of_text = self.text.len()..self.text.len();
-        self.tokens.get(index).map_or(end_of_text, |token| token.start..token.start + token.length as usize)
+        self.token(index).map_or(end_of_text, |token| token.start..token.start + token.length as usize)
     }
 
     pub fn inclusion(&self, id: InclusionId) -> &Inclusion {
@@ -181,7 +227,7 @@ impl<'a> Source<'a> {
 
     /// The inclusion and line of a token. Past the end of the file, those of the last one.
     pub fn position(&self, index: usize) -> (InclusionId, u32) {
-        let token = self.tokens.get(index).or(self.tokens.last());
+        let token = self.token(index).or(self.tokens.last());
         token.map_or((InclusionId::MAIN, 1), |token| (token.inclusion, token.line))
     }
 
@@ -199,38 +245,39 @@ impl<'a> Source<'a> {
         let first_from = |index| self.pragmas.partition_point(|pragma| pragma.before < index);
         &self.pragmas[first_from(span.start)..first_from(span.end)]
     }
+}
 
-    fn pair_brackets(&mut self) {
-        let mut open: Vec<usize> = Vec::new();
-        for index in 0..self.tokens.len() {
-            let wanted = match self.tokens[index].text {
-                "(" | "[" | "{" => {
-                    open.push(index);
-                    if open.len() > Self::NESTING_LIMIT {
-                        self.too_deep.get_or_insert(index);
-                    }
-                    continue;
+/// Gives the first bracket with no partner, and the first that is nested too deep.
+fn pair_brackets(tokens: &mut [Token]) -> (Option<usize>, Option<usize>) {
+    let (mut open, mut unmatched, mut too_deep) = (Vec::<usize>::new(), None, None);
+    for index in 0..tokens.len() {
+        let wanted = match tokens[index].text {
+            "(" | "[" | "{" => {
+                open.push(index);
+                if open.len() > Source::NESTING_LIMIT {
+                    too_deep.get_or_insert(index);
                 }
-                ")" => "(",
-                "]" => "[",
-                "}" => "{",
-                _ => continue,
-            };
-            match open.last().copied() {
-                Some(opener) if self.at(opener) == wanted => {
-                    open.pop();
-                    self.tokens[opener].partner_distance = (index - opener) as u32;
-                    self.tokens[index].partner_distance = (index - opener) as u32;
-                }
-                Some(opener) if self.at(opener) != "{" => {
-                    open.pop();
-                    self.unmatched_bracket.get_or_insert(opener);
-                }
-                _ => _ = self.unmatched_bracket.get_or_insert(index),
+                continue;
             }
+            ")" => "(",
+            "]" => "[",
+            "}" => "{",
+            _ => continue,
+        };
+        match open.last().copied() {
+            Some(opener) if tokens[opener].text == wanted => {
+                open.pop();
+                tokens[opener].partner_distance = (index - opener) as u32;
+                tokens[index].partner_distance = (index - opener) as u32;
+            }
+            Some(opener) if tokens[opener].text != "{" => {
+                open.pop();
+                unmatched.get_or_insert(opener);
+            }
+            _ => _ = unmatched.get_or_insert(index),
         }
-        self.unmatched_bracket = self.unmatched_bracket.or(open.last().copied());
     }
+    (unmatched.or(open.last().copied()), too_deep)
 }
 
 fn free_words(macros: &Macros) -> &'static [&'static str] {
@@ -307,6 +354,7 @@ impl<'a> Reader<'a> {
                 self.source.pragmas.push(Pragma {
                     before,
                     text: text[first.end..].trim(),
+                    words: Span::default(),
                     inclusion,
                     line,
                     bytes,

@@ -60,7 +60,7 @@ pub(super) trait Input<'s> {
     fn take(&mut self) -> Option<Replayed<'s>>;
 }
 
-struct NoInput;
+pub(super) struct NoInput;
 
 impl<'s> Input<'s> for NoInput {
     fn next_is_open_parenthesis(&self) -> bool {
@@ -76,6 +76,8 @@ pub(super) struct Replay<'s> {
     pub macros: &'s Macros<'s>,
     /// Where in the preprocessed file the call stands.
     pub position: usize,
+    /// The same in bytes, for a call in a pragma: definitions between it and the next token come too late.
+    pub offset: usize,
 }
 
 impl<'s> Replay<'s> {
@@ -88,8 +90,9 @@ impl<'s> Replay<'s> {
             let is_call =
                 pending.last().map_or_else(|| input.next_is_open_parenthesis(), |next| next.is("("));
             let name = token.text.clone().unwrap_or_default();
-            let definition =
-                self.macros.at(&name, self.position).filter(|found| !token.hidden.contains(&found.name));
+            let definition = (self.macros.history(&name))
+                .rfind(|found| found.before <= self.position && found.bytes.start < self.offset)
+                .filter(|found| found.rest.is_some() && !token.hidden.contains(&found.name));
             match definition {
                 Some(definition) if !definition.is_function_like() => {
                     token.object_macro.get_or_insert_with(|| Rc::from(definition.name));

@@ -6,7 +6,9 @@
 
 pub mod ast;
 mod convert;
+pub mod directives;
 mod dump;
+pub mod extent;
 pub mod keywords;
 mod launch;
 mod outline;

@@ -29,6 +29,12 @@ impl<'a> Parser<'a> {
         statements.pop().ok_or_else(|| malformed("block", span))
     }
 
+    pub fn statement(&self, span: Span, is_type_name: IsTypeName) -> Parsed<Stmt> {
+        let mut statements =
+            self.statements(span, is_type_name, |respeller| _ = respeller.statement(span.start, span.end))?;
+        statements.pop().ok_or_else(|| malformed("statement", span))
+    }
+
     /// The members of a struct, or the parameter declarations of an old-style definition.
     pub fn members(&self, span: Span, is_type_name: IsTypeName) -> Parsed<Vec<Declaration>> {
         let is_member = |part: &Span| !part.is_empty() && self.source.at(part.start) != "_Static_assert";

@@ -15,7 +15,7 @@ pub use placement::{is_keyword, raw_cuda, vvl};
 
 use crate::analysis::Effects;
 use crate::diagnostics::Diagnostic;
-use crate::ir::Program;
+use crate::ir::{Linkage, Program};
 use crate::source::{Origins, Source, Span};
 use crate::syntax::Outline;
 use crate::{Options, Target};
@@ -45,7 +45,7 @@ pub fn program(
     options: &Options,
 ) -> Findings {
     let mut findings = Vec::new();
-    for (id, ..) in program.definitions() {
+    for (id, ..) in program.definitions().filter(|(_, function, _)| function.linkage != Linkage::Outlined) {
         structure::check(program, effects, id, &mut findings);
         privates::check(program, effects, id, &mut findings);
         pointers_to_privates::check(program, effects, id, &mut findings);

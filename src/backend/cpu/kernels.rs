@@ -110,7 +110,9 @@ impl Runner {
                 .unwrap_or(0)
                 .max(two_chunks),
             vectorised,
-            is_simd: backend.input.options.optimise && allows_simd(backend, program, kernel),
+            is_simd: backend.input.options.optimise
+                && kernel.stride != Stride::Task
+                && allows_simd(backend, program, kernel),
             flatten: backend.flatten(kernel.chunk, program),
             span: Span::token(span.start),
         }
@@ -188,7 +190,8 @@ impl<'a> Text<'a> {
         let chunk = &site.program.functions[runner.chunk];
         let variables = chunk.definition.as_ref().map_or(&[][..], |definition| &definition.parameters);
         let count = runner.argument_count;
-        let is_masked = backend.input.options.masks_lanes(site.program.vvl)
+        let is_masked = runner.stride.has_lanes()
+            && backend.input.options.masks_lanes(site.program.vvl)
             && backend.effects.of_function(runner.chunk).may_use_lanes();
         Self {
             runner,

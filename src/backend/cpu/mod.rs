@@ -22,6 +22,7 @@ use crate::output::{Edit, Place};
 use crate::passes;
 use crate::source::Span;
 use helpers::Helpers;
+pub use vectors::is_vectorised;
 
 /// The instructions that one copy of a kernel is built for. The macros are in `lowered.h`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,8 +109,6 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
         let text = vectors::print_helper(input, &program, &mut names, helper, plan);
         edits.extend(text.map(|text| Edit::new(Place::End, text)));
     }
-    let target_code: Vec<_> = program.definitions().map(|(_, _, definition)| definition.item).collect();
-    host::add_common_edits(input, &target_code, &mut edits);
     Generated { edits, device: None, remarks: plans.remarks }
 }
 

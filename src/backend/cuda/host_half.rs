@@ -86,7 +86,7 @@ impl<'a> HostHalf<'a> {
         }
         let text = printer.finish();
         self.edits.extend((!text.is_empty()).then(|| Edit::new(Place::End, text)));
-        host::add_common_edits(self.input, &[], &mut self.edits);
+
         self.edits
     }
 

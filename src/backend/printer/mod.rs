@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use lines::Lines;
 
 use super::names::{Names, first_free};
-use crate::ir::{ExprKind, Function, Name, Node, Piece, Program, Stmt, Symbol, Type, VariableId};
+use crate::ir::{Expr, ExprKind, Function, Name, Node, Piece, Program, Stmt, Symbol, Type, VariableId};
 use crate::source::{Source, lexer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,10 @@ pub enum Dialect {
 /// A type as the user would write it, for messages.
 pub fn describe_type(program: &Program, ty: &Type) -> String {
     Printer::new(program, &Names::default(), Dialect::Ir).type_name(ty)
+}
+
+pub fn describe_expression(program: &Program, value: &Expr) -> String {
+    Printer::new(program, &Names::default(), Dialect::C).expression(value)
 }
 
 /// Prints one function or declaration.
@@ -120,6 +124,10 @@ impl<'a> Printer<'a> {
             self.locals.insert(parameter, name.clone());
             self.visible.push(name.clone());
         }
+    }
+
+    pub fn spell_as(&mut self, variable: VariableId, spelling: &str) {
+        self.locals.insert(variable, spelling.into());
     }
 
     /// Keeps locals from hiding the file-scope names that these statements use.

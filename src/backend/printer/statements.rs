@@ -145,7 +145,11 @@ impl Printer<'_> {
         let ty = if is_unset { without_const(&variable.ty) } else { variable.ty.clone() };
         let name = self.bind(id);
         let value = initializer.map(|initializer| format!(" = {}", self.initializer(initializer, &ty)));
-        self.declaration(&ty, &name) + &self.attributes(&variable.attributes) + &value.unwrap_or_default()
+        let space = if variable.attributes.is_shared { "__shared__ __align__(16) " } else { "" };
+        space.to_owned()
+            + &self.declaration(&ty, &name)
+            + &self.attributes(&variable.attributes)
+            + &value.unwrap_or_default()
     }
 
     fn controlled(&mut self, heading: &str, body: &Stmt) {
@@ -210,7 +214,7 @@ impl Printer<'_> {
         self.lines.close("");
     }
 
-    fn for_statement(&mut self, For { start, condition, step, body }: &For) {
+    fn for_statement(&mut self, For { start, condition, step, body, .. }: &For) {
         let start = match start.last().map(|last| &last.kind) {
             Some(StmtKind::Declare(variable, initializer)) => self.local(*variable, initializer.as_ref()),
             Some(StmtKind::Expr(expression)) => self.expression(expression),

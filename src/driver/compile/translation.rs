@@ -4,7 +4,7 @@ use super::lowered;
 use crate::driver::arguments::Input;
 use crate::driver::context::Context;
 use crate::driver::preprocess::Preprocessed;
-use crate::driver::report::{Failure, Result, catch_panic};
+use crate::driver::report::{Failure, Result, catch_panic, print_error};
 use crate::{Lowered, Outcome, translate};
 
 pub enum Translated {
@@ -24,6 +24,7 @@ pub fn translate_and_report(
     let translation = catch_panic(&format!("the translation of `{}`", input.path.display()), || {
         Ok(translate(&preprocessed.text, &options, &context.reader()))
     })?;
+    print_error(translation.feedback.as_bytes());
     let shown = context.show(translation.diagnostics);
     match translation.outcome {
         Outcome::Unchanged => shown.map(|()| Translated::Unchanged),

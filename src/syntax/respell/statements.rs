@@ -2,6 +2,7 @@
 
 use super::Respeller;
 use crate::source::Span;
+use crate::syntax::extent::top_colon;
 use crate::syntax::keywords;
 use crate::syntax::specifiers::skip_attributes;
 
@@ -21,7 +22,7 @@ impl Respeller<'_> {
     }
 
     /// Gives the index after the statement, which lies before `end`.
-    fn statement(&mut self, mut index: usize, end: usize) -> usize {
+    pub fn statement(&mut self, mut index: usize, end: usize) -> usize {
         let source = self.source;
         let word = source.at(index);
         if index >= end {
@@ -189,13 +190,7 @@ impl Respeller<'_> {
     }
 
     fn case(&mut self, keyword: usize, end: usize) -> usize {
-        let mut open_conditionals = 0;
-        let colon = self.source.outermost(Span::new(keyword, end)).find(|&index| {
-            let word = self.source.at(index);
-            open_conditionals += i32::from(word == "?") - i32::from(word == ":");
-            open_conditionals < 0
-        });
-        let Some(colon) = colon else {
+        let Some(colon) = top_colon(self.source, Span::new(keyword, end)) else {
             self.error("expected `:` after this case's value", keyword);
             return self.expression_statement(keyword + 1, end);
         };

@@ -41,6 +41,7 @@ impl Tracer<'_> {
                 self.call_in_lanes(Callee::Atomic(intrinsic), values, ty)
             }
             _ if intrinsic.is_atomic() => self.obstacle("an atomic operation outside an ILP"),
+            _ if intrinsic.synchronises() => self.obstacle("an atomic operation"),
             _ => self.obstacle("a private copy of a variable that holds pointers, or a launch"),
         }
     }

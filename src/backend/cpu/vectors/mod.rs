@@ -19,9 +19,12 @@ use rustc_hash::FxHashMap;
 use crate::backend::Input;
 use crate::backend::names::Names;
 use crate::diagnostics::Diagnostic;
-use crate::ir::{FunctionId, Global, GlobalId, Linkage, Node, Program, StmtKind, Symbol, constant};
+use crate::ir::{
+    FunctionId, Global, GlobalId, Linkage, Node, Program, Stmt, StmtKind, Stride, Symbol, constant,
+};
 use crate::source::Span;
-use crate::vector::{self, HelperPlan, Obstacle, Plan};
+use crate::vector::{self, Action, Callee, HelperPlan, Obstacle, Plan, Step};
+use crate::{analysis::Effects, passes};
 pub use helper::print_helper;
 pub use kernel::Vectorised;
 
@@ -63,6 +66,28 @@ fn general_obstacle(input: Input, program: &Program) -> Option<&'static str> {
     }
 }
 
+/// Whether an entry's TLP would run in vectors, with no atomic operation for each site.
+pub fn is_vectorised(input: Input, program: &mut Program, entry: FunctionId) -> bool {
+    let trial = program.functions.alloc(program.functions[entry].clone());
+    passes::outline_kernels_of(program, &Effects::of(program, trial), trial);
+    let body = program.functions[trial].definition.take().map_or(Vec::new(), |it| it.body);
+    let [Stmt { kind: StmtKind::Kernel(kernel), .. }] = &body[..] else { return false };
+    let source = vector::Source {
+        program,
+        wraps_signed_integers: input.options.wraps_signed_integers(),
+        is_opaque: &|symbol| is_opaque(input, name(program, symbol)),
+        can_name: &|_| true,
+    };
+    let is_atomic =
+        |step: &Step| matches!(&step.action, Action::Call(call) if matches!(call.callee, Callee::Atomic(_)));
+    let is_taken = general_obstacle(input, program).is_none()
+        && vector::plan_kernel(&source, kernel)
+            .is_ok_and(|plan| plan.stages.iter().all(|it| !Step::any(&it.steps, is_atomic)));
+    let chunk = &mut program.functions[kernel.chunk];
+    (chunk.definition, chunk.linkage) = (None, Linkage::Internal);
+    is_taken
+}
+
 /// Plans are made while ILPs are still ILPs. `rewritten` are the functions whose static variables move to file scope.
 pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans {
     let is_hoisted = |global: &Global| {
@@ -87,6 +112,9 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
     for (id, function, definition) in program.definitions() {
         Node::walk_all(&definition.body, &mut |node| {
             let Some(StmtKind::Kernel(kernel)) = node.as_statement() else { return };
+            if kernel.stride == Stride::Task {
+                return;
+            }
             let tlp = Span::token(node.span().start);
             let refuse = |what: &str| Err(Obstacle { what: what.into(), span: tlp });
             let plan = general.map_or_else(|| vector::plan_kernel(&source, kernel), refuse);
@@ -94,6 +122,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
             plans.kernels.extend(plan.map(|plan| (kernel.chunk, plan)));
         });
         if general.is_none()
+            && input.outline.marks(&function.name).target
             && helper::is_called_unseen(input, program, id)
             && !is_opaque(input, &function.name)
         {

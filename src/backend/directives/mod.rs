@@ -1,0 +1,168 @@
+//! The edits that take directives out of the user's file, and put their host code in. Both targets share them.
+
+mod items;
+mod sites;
+
+use super::Input;
+use super::host::Site;
+use super::names::Names;
+use super::printer::{Dialect, Printer};
+use crate::Target;
+use crate::ir::{Definition, Expr, HostCode, HostFunction, Program, Use, VariableId};
+use crate::offload::{Offloaded, Transfer};
+use crate::output::{Edit, Place};
+use crate::source::{Source, Span, encoding};
+use crate::syntax::directives::{Construct, Mapping};
+
+/// Spells expressions as host code has them.
+struct Speller<'a> {
+    input: Input<'a>,
+    source: &'a Source<'a>,
+    program: &'a Program,
+    names: &'a Names,
+    host_code: &'a HostCode,
+    function: &'a str,
+    /// The variables that stand for static ones.
+    statics: &'a [VariableId],
+}
+
+/// The first must come before the back end's own edits, and the second after them.
+pub fn edits(input: Input, program: &Program, offloaded: &Offloaded) -> [Vec<Edit>; 2] {
+    let (source, host_code) = (input.source, &offloaded.host_code);
+    let (mut early, mut late) = (Vec::new(), Vec::new());
+    if host_code.functions.is_empty() && host_code.declarations.is_empty() {
+        return [early, late];
+    }
+    let names = &Names::beside(source, program);
+    let speller = Speller { input, source, program, names, host_code, function: "", statics: &[] };
+    for function in &host_code.functions {
+        let regions: Vec<_> =
+            function.uses.iter().filter_map(|it| offloaded.regions.get(&it.directive.pragma)).collect();
+        if !regions.is_empty() {
+            let definition = &Definition {
+                parameters: Vec::new(),
+                body: Vec::new(),
+                item: function.item,
+                braces: function.braces,
+            };
+            let site = Site { input, program, names, function: function.id, definition };
+            early.push(Edit::new(Place::Above(function.item.start), site.hoisted()));
+            for outlined in regions.iter().flat_map(|it| std::iter::once(&it.function).chain(&it.on_host)) {
+                let mut printer = site.printer();
+                printer.function("static ", outlined, &outlined.name);
+                late.push(Edit::new(Place::Above(function.item.start), printer.finish() + "\n"));
+            }
+        }
+        function.uses.iter().for_each(|written| speller.edit(function, written, offloaded, &mut early));
+    }
+    for directive in &host_code.declarations {
+        early.push(speller.replacement(directive.pragma, Vec::new()));
+    }
+    late.extend(speller.constructor().map(|text| Edit::new(Place::End, text)));
+    [early, late]
+}
+
+impl Speller<'_> {
+    fn edit(&self, function: &HostFunction, written: &Use, offloaded: &Offloaded, edits: &mut Vec<Edit>) {
+        let (region, statement, pragma) =
+            (offloaded.regions.get(&written.directive.pragma), written.statement, written.directive.pragma);
+        let statics = region.map_or(&[][..], |it| &it.statics);
+        let speller = Speller { function: &self.program.functions[function.id].name, statics, ..*self };
+        let sites::Text { mut opening, closing } = speller.site(written, region);
+        if region.is_some() {
+            let later = (pragma + 1..self.source.pragmas.len())
+                .take_while(|&it| self.source.pragmas[it].before == statement.start);
+            edits.extend(later.map(|it| Edit::new(Place::Pragma(it), "")));
+            edits.push(Edit::new(Place::Instead(statement), closing));
+        } else if statement.is_empty() {
+            opening.extend((!closing.is_empty()).then_some(closing));
+        } else if !closing.is_empty() {
+            edits.push(Edit::new(Place::After(statement.end - 1), format!(" {closing}")));
+        }
+        edits.push(self.replacement(pragma, opening));
+    }
+
+    /// A compiler gets it on the directive's own line. A reader also gets the directive.
+    fn replacement(&self, pragma: usize, lines: Vec<String>) -> Edit {
+        if self.input.marks_lines() {
+            return Edit::new(Place::Pragma(pragma), lines.join(" "));
+        }
+        let words = self.source.pragmas[pragma].words;
+        let (mut text, mut depth) =
+            (format!("/* {} */", self.source.spelling(words).replace("*/", "* /")), 0);
+        for line in lines {
+            depth -= usize::from(line == "}");
+            text += &format!("\n{}{line}", "  ".repeat(depth));
+            depth += usize::from(line == "{" || line.ends_with(") {"));
+        }
+        Edit::new(Place::Pragma(pragma), text)
+    }
+
+    /// Tells the runtime, before main, what the directives outside functions put on the device.
+    fn constructor(&self) -> Option<String> {
+        let mut lines = Vec::new();
+        for global in self
+            .host_code
+            .links
+            .iter()
+            .map(|&id| &self.program.globals[id])
+            .filter(|_| self.input.options.target == Target::Cuda)
+        {
+            lines.push(format!(
+                "tdp_link_variable({}, &{name}, sizeof {name});",
+                encoding::quoted(&global.name),
+                name = global.name
+            ));
+        }
+        for directive in self.host_code.declarations.iter().filter(|it| it.has(Construct::Declare)) {
+            let transfers = Transfer::all_of(directive);
+            let is_sized = |it: &&Transfer| it.action != crate::offload::Action::Map(Mapping::Link);
+            let transfers: Vec<&Transfer> = transfers.iter().filter(is_sized).collect();
+            if !transfers.is_empty() {
+                lines.extend(
+                    [
+                        vec!["{".into()],
+                        self.construct(directive, "directive", "", "1", &transfers),
+                        vec!["tdp_declare(&tdp_directive);".into(), "}".into()],
+                    ]
+                    .concat(),
+                );
+            }
+        }
+        let heading = "__attribute__((__constructor__(102))) static void tdp_declare_data(void)";
+        (!lines.is_empty()).then(|| format!("{heading} {{\n  {}\n}}\n", lines.join("\n  ")))
+    }
+
+    fn is_static(&self, variable: VariableId) -> bool {
+        self.statics.contains(&variable)
+    }
+
+    fn variable(&self, variable: VariableId) -> String {
+        self.expression(&self.program.variable(variable, Span::default()))
+    }
+
+    /// What the user wrote keeps its spelling.
+    fn expression(&self, value: &Expr) -> String {
+        if self.source.directive_at(value.span.start).is_some() {
+            return self.source.spelling(value.span);
+        }
+        let mut printer = Printer::new(self.program, self.names, Dialect::C);
+        self.host_code
+            .spellings
+            .iter()
+            .for_each(|(&variable, spelling)| printer.spell_as(variable, spelling));
+        printer.argument(value)
+    }
+
+    fn operand(&self, value: &Expr) -> String {
+        let text = self.expression(value);
+        let (mut depth, mut is_tight) = (0, true);
+        for word in crate::source::lexer::tokens(&text) {
+            is_tight &= depth > 0
+                || word.kind != crate::source::TokenKind::Punctuator
+                || matches!(word.text, "." | "->" | "[");
+            depth += i32::from(word.text == "[") - i32::from(word.text == "]");
+        }
+        if is_tight { text } else { format!("({text})") }
+    }
+}

@@ -1,0 +1,301 @@
+//! The host code that stands where a directive did.
+
+use super::Speller;
+use crate::Target;
+use crate::ir::{Directive, ExprKind, Node, Use};
+use crate::offload::{Action, Argument, Region, Transfer};
+use crate::source::encoding;
+use crate::syntax::directives::{Construct, Dialect, Mapping, Meaning};
+
+/// Lines of C. `closing` comes after the directive's statement, if that stays.
+#[derive(Default)]
+pub(super) struct Text {
+    pub opening: Vec<String>,
+    pub closing: String,
+}
+
+impl Speller<'_> {
+    pub(super) fn site(&self, written: &Use, region: Option<&Region>) -> Text {
+        let directive = &written.directive;
+        let braced =
+            |lines: Vec<String>| Text { opening: [vec!["{".into()], lines].concat(), closing: "}".into() };
+        match (directive.outermost(), region) {
+            (_, Some(region)) => braced(self.compute(directive, region)),
+            (Construct::Data | Construct::HostData, _) => {
+                braced(self.structured(directive, "", &Transfer::all_of(directive)))
+            }
+            (Construct::Declare, _) => {
+                let suffix = format!("_{}", self.source.pragmas[directive.pragma].line);
+                Text {
+                    opening: [
+                        vec![";".into()],
+                        self.structured(directive, &suffix, &Transfer::all_of(directive)),
+                    ]
+                    .concat(),
+                    ..Text::default()
+                }
+            }
+            (Construct::Loop, _) => {
+                let privates = directive
+                    .items(Meaning::Private)
+                    .filter(|it| it.sections.is_empty())
+                    .map(|it| self.expression(&it.base));
+                let lines: Vec<String> = privates.map(|name| format!("__typeof__({name}) {name};")).collect();
+                if lines.is_empty() { Text::default() } else { braced(lines) }
+            }
+            (Construct::Atomic, _) => {
+                let kind = directive.clauses.first().map_or("", |it| self.source.at(it.span.start));
+                Text { opening: vec![format!("_Pragma(\"omp atomic {kind}\")")], ..Text::default() }
+            }
+            (Construct::Cache | Construct::Routine, _) => Text::default(),
+            _ => {
+                let lines = self.standalone(directive);
+                match self.condition(directive) {
+                    Some(condition) => {
+                        braced([vec![format!("if ({condition}) {{")], lines, vec!["}".into()]].concat())
+                    }
+                    None => braced(lines),
+                }
+            }
+        }
+    }
+
+    fn condition(&self, directive: &Directive) -> Option<String> {
+        let wanted = directive.condition("target").map(|it| self.operand(it));
+        let unless = directive
+            .clause(Meaning::Unless)
+            .map(|it| it.values.first().map_or("0".into(), |it| format!("!{}", self.operand(it))));
+        wanted.into_iter().chain(unless).reduce(|a, b| format!("{a} && {b}"))
+    }
+
+    fn place(&self, directive: &Directive) -> String {
+        let (file, line) = self.source.file_and_line(directive.span.start);
+        format!("{}, {line}", encoding::quoted(file))
+    }
+
+    /// What must happen before a directive's own work. Queues are in order, so there is seldom anything to wait for.
+    fn preparations(&self, directive: &Directive) -> Vec<String> {
+        let has_effect = |node: Node| {
+            matches!(
+                node.as_expression(),
+                Some(ExprKind::Assign(..) | ExprKind::Step(..) | ExprKind::Call(..))
+            )
+        };
+        let unused = directive
+            .clauses
+            .iter()
+            .filter(|it| matches!(it.meaning, Meaning::Async | Meaning::Wait))
+            .flat_map(|it| &it.values);
+        let mut lines: Vec<String> = unused
+            .filter(|it| Node::Expr(it).any(&has_effect))
+            .map(|it| format!("(void){};", self.operand(it)))
+            .collect();
+        let dependences: Vec<String> =
+            directive.all(Meaning::Depend).map(|it| self.source.spelling(it.span)).collect();
+        if !dependences.is_empty() && self.input.options.host_openmp {
+            lines.push(format!(
+                "_Pragma({}) {{}}",
+                encoding::quoted(&format!("omp task if(0) {}", dependences.join(" ")))
+            ));
+        }
+        if (directive.clause(Meaning::Wait).is_some() || directive.has(Construct::Wait))
+            && directive.clause(Meaning::Async).is_none()
+        {
+            lines.push(format!("tdp_wait_for_queues({});", self.place(directive)));
+        }
+        lines
+    }
+
+    /// Declares `tdp_NAME`, and its items.
+    pub(super) fn construct(
+        &self,
+        directive: &Directive,
+        name: &str,
+        attribute: &str,
+        condition: &str,
+        transfers: &[&Transfer],
+    ) -> Vec<String> {
+        let has = |meaning| directive.clause(meaning).is_some();
+        let is_lenient =
+            has(Meaning::IfPresent) || (directive.dialect == Dialect::OpenMp && has(Meaning::UseDevice));
+        let item = |transfer: &&Transfer| {
+            let is_use = matches!(transfer.action, Action::LookUp { .. } | Action::Map(Mapping::Present));
+            let flags = [
+                (has(Meaning::Finalize), "TDP_FINALIZE"),
+                (is_lenient && (is_use || has(Meaning::IfPresent)), "TDP_NO_CREATE"),
+            ];
+            format!(
+                "  {},",
+                self.item(
+                    transfer,
+                    &flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).collect::<Vec<_>>()
+                )
+            )
+        };
+        let is_compute = directive.outermost().is_compute();
+        let flags = [
+            (is_compute, "TDP_COMPUTE"),
+            (directive.dialect == Dialect::OpenMp, "TDP_OPENMP"),
+            (has(Meaning::Async) && directive.dialect != Dialect::OpenMp, "TDP_ASYNC"),
+            (self.input.options.directives.times_regions, "TDP_TIMED"),
+        ];
+        let flags = flags
+            .into_iter()
+            .filter(|it| it.0)
+            .map(|it| it.1.to_owned())
+            .reduce(|a, b| format!("{a} | {b}"))
+            .unwrap_or("0".into());
+        let device =
+            directive.value(Meaning::Device).map_or("TDP_CURRENT_DEVICE".into(), |it| self.expression(it));
+        let (mut lines, mut items) = (Vec::new(), "0".to_owned());
+        if !transfers.is_empty() {
+            items = format!("tdp_{name}_items");
+            lines = [
+                vec![format!("tdp_item {items}[] = {{")],
+                transfers.iter().map(item).collect(),
+                vec!["};".into()],
+            ]
+            .concat();
+        }
+        let [directive_name, function] =
+            [if directive.name.is_empty() { "data" } else { directive.name }, self.function]
+                .map(encoding::quoted);
+        lines.push(format!(
+            "tdp_construct tdp_{name}{attribute} = {{{directive_name}, {function}, {}, {flags}, {condition}, {device}, {}, {items}}};",
+            self.place(directive),
+            transfers.len()
+        ));
+        lines
+    }
+
+    /// The transfers that the runtime must hear of at a construct's start, by their positions.
+    fn mapped<'t>(&self, transfers: &'t [Transfer]) -> Vec<(usize, &'t Transfer)> {
+        let is_apart = self.input.options.target == Target::Cuda;
+        let is_needed = |it: &Transfer| match it.action {
+            Action::Map(Mapping::UpdateIn | Mapping::UpdateOut) => false,
+            Action::Map(Mapping::Link) => !it.is_implicit,
+            _ => is_apart || !it.is_implicit,
+        };
+        transfers.iter().enumerate().filter(|(_, it)| is_needed(it)).collect()
+    }
+
+    fn structured(&self, directive: &Directive, suffix: &str, transfers: &[Transfer]) -> Vec<String> {
+        let (name, condition) = (
+            format!("region{suffix}"),
+            self.condition(directive).map_or("1".into(), |it| format!("!!({it})")),
+        );
+        let mapped = self.mapped(transfers);
+        let mut lines = self.preparations(directive);
+        lines.extend(self.construct(
+            directive,
+            &name,
+            " TDP_UNTIL_BLOCK_ENDS",
+            &condition,
+            &mapped.iter().map(|it| it.1).collect::<Vec<_>>(),
+        ));
+        lines.push(format!("tdp_begin(&tdp_{name});"));
+        for (mapping, word) in [(Mapping::UpdateIn, "update_in"), (Mapping::UpdateOut, "update_out")] {
+            let updates: Vec<&Transfer> =
+                transfers.iter().filter(|it| it.action == Action::Map(mapping)).collect();
+            if !updates.is_empty() {
+                let attribute = if mapping == Mapping::UpdateOut {
+                    " __attribute__((__cleanup__(tdp_update)))"
+                } else {
+                    ""
+                };
+                lines.extend(self.construct(
+                    directive,
+                    word,
+                    attribute,
+                    &format!("tdp_{name}.is_wanted"),
+                    &updates,
+                ));
+                lines.extend((mapping == Mapping::UpdateIn).then(|| format!("tdp_update(&tdp_{word});")));
+            }
+        }
+        // Inside, each of these names means the device's address.
+        for item in directive.items(Meaning::UseDevice) {
+            let Some(position) = mapped.iter().rposition(|(_, it)| it.item.span == item.span) else {
+                continue;
+            };
+            let variable = self.expression(&item.base);
+            lines.push(format!(
+                "__typeof__({variable} + 0) {variable} = tdp_{name}_items[{position}].device;"
+            ));
+        }
+        lines
+    }
+
+    fn compute(&self, directive: &Directive, region: &Region) -> Vec<String> {
+        let mut lines = self.structured(directive, "", &region.transfers);
+        let mapped = self.mapped(&region.transfers);
+        let argument = |argument: &Argument| match *argument {
+            Argument::Value(variable) if self.program.variables[variable].ty.is_pointer() => {
+                format!("(void *){}", self.variable(variable))
+            }
+            Argument::Value(variable) => self.variable(variable),
+            Argument::Address(variable) => format!("(void *)&{}", self.variable(variable)),
+            Argument::Device(transfer) => match mapped.iter().position(|it| it.0 == transfer) {
+                Some(position) => format!("tdp_region_items[{position}].device"),
+                None => {
+                    let Transfer { item, action, .. } = &region.transfers[transfer];
+                    let is_followed = !item.sections.is_empty() || matches!(action, Action::LookUp { .. });
+                    format!("(void *){}{}", if is_followed { "" } else { "&" }, self.operand(&item.base))
+                }
+            },
+        };
+        let arguments = region.arguments.iter().map(argument).collect::<Vec<_>>().join(", ");
+        let call = format!("{}({arguments});", region.function.name);
+        match &region.on_host {
+            Some(on_host) => lines.extend([
+                format!("if (tdp_region.is_on_device) {call}"),
+                format!("else {}({arguments});", on_host.name),
+            ]),
+            None => lines.push(call),
+        }
+        lines
+    }
+
+    fn standalone(&self, directive: &Directive) -> Vec<String> {
+        let mut lines = self.preparations(directive);
+        let function = match directive.outermost() {
+            Construct::EnterData => "tdp_enter_data",
+            Construct::ExitData => "tdp_exit_data",
+            Construct::Update => "tdp_update",
+            Construct::Init => "tdp_init_device",
+            Construct::Shutdown => "tdp_shut_down_device",
+            Construct::Set => "tdp_set_device",
+            _ => return lines,
+        };
+        let transfers = Transfer::all_of(directive);
+        if !transfers.is_empty() {
+            lines.extend(self.construct(
+                directive,
+                "directive",
+                "",
+                "1",
+                &transfers.iter().collect::<Vec<_>>(),
+            ));
+            lines.push(format!("{function}(&tdp_directive);"));
+            return lines;
+        }
+        lines.extend(
+            directive
+                .value(Meaning::DefaultAsync)
+                .map(|it| format!("tdp_set_default_queue({});", self.expression(it))),
+        );
+        let mut types: Vec<String> = directive
+            .all(Meaning::DeviceType)
+            .flat_map(|it| &it.words)
+            .map(|it| encoding::quoted(it))
+            .collect();
+        let number = directive.value(Meaning::Device).map(|it| self.expression(it));
+        if types.is_empty() && (number.is_some() || !directive.has(Construct::Set)) {
+            types.push("0".into());
+        }
+        let number = number.as_deref().unwrap_or("TDP_CURRENT_DEVICE");
+        lines
+            .extend(types.iter().map(|ty| format!("{function}({ty}, {number}, {});", self.place(directive))));
+        lines
+    }
+}

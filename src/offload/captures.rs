@@ -1,0 +1,221 @@
+//! How a region gets each variable of the code around it, and what it gives back.
+
+use super::region::Scope;
+use super::{Lowering, host_liveness};
+use crate::analysis::nests::Variables;
+use crate::diagnostics::{Code, Diagnostic};
+use crate::ir::{Clause, Directive, Expr, ExprKind, Item, VariableId};
+use crate::syntax::directives::{Construct, Dialect, Mapping, Meaning};
+
+/// What the runtime does with an item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Map(Mapping),
+    OwnCopy,
+    /// Finds the device's address for a pointer, and stops the program if it must and cannot.
+    LookUp {
+        is_required: bool,
+    },
+}
+
+pub struct Transfer {
+    pub item: Item,
+    pub action: Action,
+    /// The clause's modifiers.
+    pub words: Vec<String>,
+    pub is_implicit: bool,
+    /// Unless this holds, its inferred extent is wrong, and it must be present.
+    pub assumption: Option<Expr>,
+}
+
+/// What host code passes for a parameter of a region's function.
+pub enum Argument {
+    Value(VariableId),
+    Address(VariableId),
+    /// The device's address for a transfer, by its position.
+    Device(usize),
+}
+
+/// How a scalar's value comes and goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    FirstPrivate {
+        is_explicit: bool,
+    },
+    /// The device's copy counts if there is one. If not, a new value may reach the host.
+    Mapped {
+        reaches_host: bool,
+    },
+}
+
+impl Transfer {
+    pub fn explicit(clause: &Clause, item: &Item) -> Option<Self> {
+        let is_bare_pointer = item.base.ty.is_pointer() && item.sections.is_empty();
+        let action = match clause.meaning {
+            Meaning::Map(Mapping::Present) | Meaning::UseDevice if is_bare_pointer => {
+                Action::LookUp { is_required: true }
+            }
+            Meaning::Map(Mapping::NoCreate) if is_bare_pointer => Action::LookUp { is_required: false },
+            Meaning::UseDevice => Action::Map(Mapping::Present),
+            Meaning::Map(mapping) => Action::Map(mapping),
+            _ => return None,
+        };
+        Some(Self {
+            item: item.clone(),
+            action,
+            words: clause.words.clone(),
+            is_implicit: false,
+            assumption: None,
+        })
+    }
+
+    pub fn all_of(directive: &Directive) -> Vec<Self> {
+        directive
+            .clauses
+            .iter()
+            .flat_map(|clause| clause.items.iter().filter_map(move |item| Self::explicit(clause, item)))
+            .collect()
+    }
+
+    pub fn implicit(base: Expr, action: Action) -> Self {
+        let item = Item { span: base.span, base, sections: Vec::new() };
+        Self { item, action, words: Vec::new(), is_implicit: action != Action::OwnCopy, assumption: None }
+    }
+
+    /// Whether it gives the device's address for its base.
+    pub fn gives_address(&self) -> bool {
+        !matches!(self.action, Action::Map(Mapping::Attach | Mapping::UpdateIn | Mapping::UpdateOut))
+    }
+}
+
+impl Scope<'_> {
+    fn is_it(&self, base: &Expr, variable: VariableId) -> bool {
+        match base.kind {
+            ExprKind::Global(id) => self.globals.get(&id) == Some(&variable),
+            _ => base.as_variable() == Some(variable),
+        }
+    }
+
+    /// The clauses of a directive that name a variable as a whole, or a section of it.
+    pub fn meanings<'d>(&self, directive: &'d Directive, variable: VariableId) -> Vec<Meaning> {
+        let names_it = |clause: &&'d Clause| clause.items.iter().any(|item| self.is_it(&item.base, variable));
+        directive.clauses.iter().filter(names_it).map(|clause| clause.meaning).collect()
+    }
+
+    /// Those of the data constructs around the region.
+    pub fn outer_meanings(&self, variable: VariableId) -> Vec<Meaning> {
+        self.enclosing.iter().flat_map(|directive| self.meanings(directive, variable)).collect()
+    }
+
+    /// Those of all the function's other directives.
+    fn other_mappings(&self, variable: VariableId) -> impl Iterator<Item = Mapping> {
+        let others = self.host.uses.iter().map(|it| &it.directive).filter(|it| !it.outermost().is_compute());
+        others
+            .flat_map(move |it| self.meanings(it, variable))
+            .filter_map(|it| if let Meaning::Map(it) = it { Some(it) } else { None })
+    }
+
+    pub fn is_device_pointer(&self, variable: VariableId) -> bool {
+        let all = [self.meanings(&self.directive, variable), self.outer_meanings(variable)].concat();
+        all.iter().any(|it| matches!(it, Meaning::DevicePointer | Meaning::UseDevice))
+    }
+
+    pub fn default(&self) -> Option<&Clause> {
+        std::iter::once(&self.directive)
+            .chain(self.enclosing.iter().rev().copied())
+            .find_map(|it| it.clause(Meaning::Default))
+    }
+
+    pub fn sharing(&self, variable: VariableId, reduced: &Variables) -> Sharing {
+        let (directive, own) = (&self.directive, self.meanings(&self.directive, variable));
+        let is_openmp = directive.dialect == Dialect::OpenMp;
+        let mappings: Vec<Mapping> =
+            own.iter().filter_map(|it| if let Meaning::Map(it) = it { Some(*it) } else { None }).collect();
+        let is_copied = own.iter().any(|it| matches!(it, Meaning::Reduction(_) | Meaning::LastPrivate));
+        let is_copied_by_default = directive.has(Construct::Kernels)
+            || directive.clause(Meaning::DefaultMap).is_some_and(|it| it.words[0].starts_with("tofrom"))
+            || (!is_openmp
+                && (reduced.contains(&variable)
+                    || self.outer_meanings(variable).iter().any(|it| matches!(it, Meaning::Map(_)))));
+        match () {
+            _ if !mappings.is_empty() => Sharing::Mapped {
+                reaches_host: mappings.iter().any(|it| !matches!(it, Mapping::In | Mapping::Create)),
+            },
+            _ if own.contains(&Meaning::FirstPrivate) && !is_copied => {
+                Sharing::FirstPrivate { is_explicit: true }
+            }
+            _ if is_copied || is_copied_by_default => Sharing::Mapped { reaches_host: true },
+            _ => Sharing::FirstPrivate { is_explicit: false },
+        }
+    }
+}
+
+impl Lowering<'_> {
+    fn outlives_call(&self, scope: &Scope, variable: VariableId) -> bool {
+        self.done.host_code.statics.contains(&variable) || scope.globals.values().any(|&it| it == variable)
+    }
+
+    /// Whether something else may have put a scalar on the device.
+    pub(super) fn may_be_present(&self, scope: &Scope, variable: VariableId) -> bool {
+        let name = &self.program.variables[variable].name;
+        let is_exposed = self.outlives_call(scope, variable)
+            || host_liveness::is_address_taken(self.input.source, scope.host, name);
+        let is_named = scope.other_mappings(variable).next().is_some();
+        self.is_apart() && !self.program.variables[variable].ty.is_pointer() && (is_exposed || is_named)
+    }
+
+    pub(super) fn is_read_later(&self, scope: &Scope, variable: VariableId) -> bool {
+        let (source, name) = (self.input.source, &self.program.variables[variable].name);
+        let is_in_clause = |directive: &Directive| {
+            let values = directive.clauses.iter().filter(|it| {
+                !matches!(it.meaning, Meaning::Private | Meaning::Map(Mapping::Create))
+                    || it.items.iter().any(|it| !it.sections.is_empty())
+            });
+            values.flat_map(|it| it.span.indices()).any(|token| *source.at(token) == **name)
+        };
+        let mut others = scope.host.uses.iter().filter(|it| it.directive.pragma != scope.directive.pragma);
+        self.outlives_call(scope, variable)
+            || others.any(|it| is_in_clause(&it.directive))
+            || host_liveness::is_read_after(source, scope.host, scope.statement, name)
+    }
+
+    pub(super) fn check_capture(
+        &mut self,
+        scope: &Scope,
+        variable: VariableId,
+        is_read_first: bool,
+        span: crate::source::Span,
+    ) {
+        let own = &self.program.variables[variable];
+        let names_it = |directive: &Directive| {
+            let mut items = directive.clauses.iter().flat_map(|it| &it.items);
+            items.any(|item| *self.input.source.at(item.span.start) == *own.name)
+        };
+        let is_named = names_it(&scope.directive) || scope.enclosing.iter().any(|it| names_it(it));
+        let (code, message, help) = match () {
+            _ if matches!(*own.ty.kind, crate::ir::TypeKind::Unknown(None)) => (
+                Code::Unsupported,
+                format!("the declaration of `{}` cannot be read", own.name),
+                "simplify its type",
+            ),
+            _ if self.is_apart() && own.ty.pointee().is_some_and(|it| it.signature().is_some()) => (
+                Code::HostFunctionOnDevice,
+                format!("`{}` holds the host's address of a function, which a GPU cannot call", own.name),
+                "call the function by its name",
+            ),
+            _ if scope.default().is_some_and(|it| it.says("none"))
+                && !is_named
+                && is_read_first
+                && !own.ty.innermost().qualifiers.constant =>
+            {
+                (
+                    Code::NoDataClause,
+                    format!("`{}` needs a clause, because of `default(none)`", own.name),
+                    "name it in a data clause, or in `firstprivate`",
+                )
+            }
+            _ => return,
+        };
+        self.done.findings.push(Diagnostic::new(code, message).at(span).help(help));
+    }
+}

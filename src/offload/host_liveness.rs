@@ -1,0 +1,88 @@
+//! Whether host code may read what a region leaves in a local variable. It goes by tokens, and errs towards yes.
+
+use crate::ir::HostFunction;
+use crate::source::{Source, Span};
+use crate::syntax::extent::statement_end;
+
+fn mentions<'s>(
+    source: &'s Source,
+    function: &HostFunction,
+    name: &'s str,
+) -> impl Iterator<Item = usize> + Clone + use<'s> {
+    function
+        .braces
+        .indices()
+        .filter(move |&token| source.at(token) == name && !matches!(source.at(token - 1), "." | "->"))
+}
+
+pub fn is_address_taken(source: &Source, function: &HostFunction, name: &str) -> bool {
+    mentions(source, function, name).any(|token| {
+        let before = (0..token).rfind(|&earlier| source.at(earlier) != "(").unwrap_or(0);
+        source.at(before) == "&" && source.at(token + 1) != "[" && source.at(token + 1) != "->"
+    })
+}
+
+/// The region's own next run is not counted.
+pub fn is_read_after(source: &Source, function: &HostFunction, region: Span, name: &str) -> bool {
+    let loops: Vec<Span> = (function.braces.start..region.start)
+        .filter(|&token| matches!(source.at(token), "for" | "while" | "do"))
+        .map(|token| Span::new(token, statement_end(source, token)))
+        .filter(|statement| statement.contains(region.start))
+        .collect();
+    let has_labels = function
+        .braces
+        .indices()
+        .any(|token| source.at(token) == "goto" || source.at(token).contains("setjmp"));
+    let reachable_from =
+        if has_labels { function.braces.start } else { loops.first().map_or(region.end, |it| it.start) };
+    let is_target =
+        |token: usize| source.at(token + 1) == "=" && !matches!(source.at(token - 1), "*" | "++" | "--");
+    // Each covers the tokens that cannot be reached from the region but through an assignment.
+    let covers: Vec<Span> = mentions(source, function, name)
+        .filter(|&token| is_target(token) && !has_labels && !region.contains(token))
+        .filter_map(|token| covered_by(source, token, function.braces))
+        .map(|cover| match cover.contains(region.start) {
+            true => Span::new(
+                cover.start,
+                loops
+                    .iter()
+                    .find(|it| it.start >= cover.start.saturating_sub(1))
+                    .map_or(region.start, |it| it.start),
+            ),
+            false => cover,
+        })
+        .filter(|cover| {
+            !loops.iter().any(|it| {
+                it.start < cover.start
+                    && cover.start < source.skip(it.start + 1)
+                    && source.at(it.start) == "for"
+            })
+        })
+        .collect();
+    is_address_taken(source, function, name)
+        || mentions(source, function, name).any(|token| {
+            token >= reachable_from
+                && !region.contains(token)
+                && !is_target(token)
+                && !covers.iter().any(|it| it.contains(token))
+        })
+}
+
+/// What runs only after the assignment to the name at `token`, if that is a statement, a declaration or a `for`'s start.
+fn covered_by(source: &Source, token: usize, braces: Span) -> Option<Span> {
+    let after = source.find(Span::new(token, braces.end), &[";", ")", "}"]);
+    let mut first = token;
+    while matches!(
+        source.at(first - 1),
+        "const" | "unsigned" | "int" | "long" | "size_t" | "float" | "double"
+    ) {
+        first -= 1;
+    }
+    let end = match (source.at(first - 2), source.at(first - 1)) {
+        _ if source.at(after) != ";" => return None,
+        ("for", "(") => statement_end(source, first - 2),
+        (_, ";" | "{" | "}") => source.find(Span::new(after, braces.end), &["}", ")", "case", "default"]),
+        _ => return None,
+    };
+    Some(Span::new(after, end))
+}

@@ -1,0 +1,94 @@
+//! What becomes of each scalar that a loop writes, when its iterations run at the same time.
+
+use super::driver::Driver;
+use super::nest::Obstacle;
+use crate::analysis::nests::{Flow, Variables, assigned_variables, reduction_of};
+use crate::ir::{Expr, ExprKind, Item, Node, Stmt, VariableId, constant};
+use crate::syntax::directives::{Construct, Operator};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Private,
+    /// Each iteration's own starts with the value from before the loop.
+    FirstPrivate,
+    /// The last iteration's value is kept.
+    Last,
+    /// Iterations write to the one variable, and none reads it.
+    Shared,
+    Reduction {
+        operator: Operator,
+        is_declared: bool,
+    },
+}
+
+pub struct Question<'a> {
+    pub body: &'a Stmt,
+    pub is_promised: bool,
+    /// Whether a directive stands on the loop.
+    pub is_marked: bool,
+    pub reductions: &'a [(Operator, Item)],
+    pub live_after: &'a Variables,
+}
+
+impl Driver<'_, '_> {
+    pub(super) fn roles(&self, question: &Question) -> Result<Vec<(VariableId, Role)>, Obstacle> {
+        let (setting, body) = (self.setting(), Node::Stmt(question.body));
+        let (flow, mut written) = (Flow::of(setting.program, body), assigned_variables(body));
+        body.walk(&mut |node| _ = node.declared_variable().map(|it| written.remove(&it)));
+        let registers = written.into_iter().filter(|&it| !setting.is_in_memory(it));
+        registers.map(|variable| Ok((variable, self.role(question, &flow, variable)?))).collect()
+    }
+
+    fn role(&self, question: &Question, flow: &Flow, variable: VariableId) -> Result<Role, Obstacle> {
+        let Question { body, is_promised, .. } = *question;
+        let (setting, is_live) = (self.setting(), question.live_after.contains(&variable));
+        let is_declared = |reductions: &[(Operator, Item)]| {
+            reductions.iter().rfind(|it| it.1.base.as_variable() == Some(variable)).map(|it| it.0)
+        };
+        if let Some(operator) = is_declared(question.reductions) {
+            return Ok(Role::Reduction { operator, is_declared: true });
+        }
+        let keeps_order = !setting.program.variables[variable].ty.is_integer()
+            && !is_promised
+            && (self.lowering.input.options.wants_same_bits()
+                || !(question.is_marked || self.scope.directive.has(Construct::Kernels)));
+        let recognised =
+            flow.exposed.contains(&variable).then(|| reduction_of(setting, body, variable)).flatten();
+        if let Some(operator) =
+            recognised.filter(|it| !keeps_order || matches!(it, Operator::Min | Operator::Max))
+        {
+            let has_inner_clause = Node::Stmt(body).any(&|node| {
+                matches!(node.as_statement(), Some(crate::ir::StmtKind::For(it)) if it.schedule.as_ref().is_some_and(|it| is_declared(&it.reductions).is_some()))
+            });
+            return Ok(Role::Reduction { operator, is_declared: has_inner_clause });
+        }
+        let (values, mentions) = assignments(body, variable);
+        let is_only_set = values.len() == mentions;
+        let is_flag = values.iter().all(|it| constant::is_constant(it) && it.is_same_as(values[0]));
+        match () {
+            _ if flow.read_first.contains(&variable) => Err(Obstacle::Carried { variable, is_certain: true }),
+            _ if flow.exposed.contains(&variable) && !is_promised => {
+                Err(Obstacle::Carried { variable, is_certain: false })
+            }
+            _ if flow.exposed.contains(&variable) => Ok(Role::FirstPrivate),
+            _ if !is_live => Ok(Role::Private),
+            _ if flow.certain.contains(&variable) => Ok(Role::Last),
+            _ if is_only_set && (is_promised || is_flag) => Ok(Role::Shared),
+            _ if is_promised => Ok(Role::Private),
+            _ => Err(Obstacle::LastValue(variable)),
+        }
+    }
+}
+
+/// The values that are assigned to a variable, and how often it is mentioned in all.
+fn assignments(body: &Stmt, variable: VariableId) -> (Vec<&Expr>, usize) {
+    let (mut values, mut mentions) = (Vec::new(), 0);
+    Node::Stmt(body).walk(&mut |node| match node.as_expression() {
+        Some(ExprKind::Assign(None, target, value)) if target.as_variable() == Some(variable) => {
+            values.push(&**value)
+        }
+        Some(ExprKind::Variable(it)) if *it == variable => mentions += 1,
+        _ => {}
+    });
+    (values, mentions)
+}

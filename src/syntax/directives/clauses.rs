@@ -1,0 +1,205 @@
+//! What stands in a clause's parentheses.
+
+use super::vocabulary::{ClauseRule, Form};
+use super::{
+    Clause, Construct, Dialect, Directive, Extent, Item, Mapping, Meaning, Operator, Parsed, Section,
+    malformed,
+};
+use crate::diagnostics::{Code, Diagnostic};
+use crate::source::{Source, Span};
+use crate::syntax::extent::top_colon;
+
+const MAP_TYPES: [(&str, Mapping); 6] = [
+    ("to", Mapping::In),
+    ("from", Mapping::Out),
+    ("tofrom", Mapping::Copy),
+    ("alloc", Mapping::Create),
+    ("release", Mapping::Release),
+    ("delete", Mapping::Delete),
+];
+
+pub(super) fn parse(
+    source: &Source,
+    rule: &ClauseRule,
+    dialect: Dialect,
+    span: Span,
+    inside: Option<Span>,
+) -> Parsed<Clause> {
+    let name = source.at(span.start - usize::from(source.at(span.start) == "("));
+    let mut clause =
+        Clause { meaning: rule.meaning, words: Vec::new(), values: Vec::new(), items: Vec::new(), span };
+    let inside = match (rule.form, inside) {
+        (Form::Nothing | Form::OptionalValues, None) => return Ok(clause),
+        (Form::Nothing, Some(_)) => return Err(malformed(format!("`{name}` takes no arguments"), span)),
+        (_, Some(inside)) if !inside.is_empty() => inside,
+        _ => return Err(malformed(format!("`{name}` needs something in parentheses"), span)),
+    };
+    match rule.form {
+        Form::Nothing | Form::Anything => {}
+        Form::Items => {
+            let list = modifiers(source, rule, &mut clause, inside)?;
+            let items = source.split(list, ",").into_iter().map(|span| item(source, dialect, span));
+            clause.items = items.collect::<Parsed<_>>()?;
+        }
+        Form::OneValue | Form::Values | Form::OptionalValues => {
+            for mut value in source.split(inside, ",") {
+                while let Some(colon) = top_colon(source, value) {
+                    // In `wait(devnum: n : queues: 1)`, a value has a colon after it too.
+                    if clause.says("devnum") && clause.values.is_empty() {
+                        clause.values.push(Span::new(value.start, colon));
+                        value.start = colon + 1;
+                    } else {
+                        value = modifiers(source, rule, &mut clause, value)?;
+                    }
+                }
+                if value.is_empty() {
+                    return Err(malformed(format!("`{name}` lacks a value"), span));
+                }
+                // A `*` leaves the choice to us.
+                clause.values.extend((value.len() > 1 || source.at(value.start) != "*").then_some(value));
+            }
+            if rule.form == Form::OneValue && clause.values.len() != 1 {
+                return Err(malformed(format!("`{name}` takes one value"), span));
+            }
+        }
+        Form::Words(allowed) => {
+            let word = |span: Span| span.indices().map(|index| source.at(index).trim_matches('"')).collect();
+            clause.words = source.split(inside, ",").into_iter().map(word).collect();
+            if !allowed.is_empty() && !matches!(&clause.words[..], [only] if allowed.contains(&only.as_str()))
+            {
+                return Err(unsupported(source, span, &format!("it may say {}", allowed.join(", or "))));
+            }
+        }
+        Form::Schedule => {
+            let start = top_colon(source, inside).map_or(inside.start, |colon| colon + 1);
+            let parts = source.split(Span::new(start, inside.end), ",");
+            let kinds = ["static", "dynamic", "guided", "auto", "runtime"];
+            if !kinds.contains(&source.at(start)) || parts.len() > 2 || parts[0].len() != 1 {
+                return Err(unsupported(source, span, &format!("a schedule is {}", kinds.join(", or "))));
+            }
+            clause.values.extend(parts.get(1));
+        }
+    }
+    Ok(clause)
+}
+
+fn unsupported(source: &Source, clause: Span, help: &str) -> Box<Diagnostic<Span>> {
+    let message = format!("the clause `{}` is not supported", source.spelling(clause));
+    Diagnostic::new(Code::UnsupportedDirective, message).at(clause).help(help).into()
+}
+
+/// Reads what stands before a colon, and gives the rest.
+fn modifiers(source: &Source, rule: &ClauseRule, clause: &mut Clause, inside: Span) -> Parsed<Span> {
+    let colon = top_colon(source, inside);
+    if let Meaning::Reduction(operator) = &mut clause.meaning {
+        let written = colon.filter(|&colon| colon == inside.start + 1).map(|_| source.at(inside.start));
+        let help = "a reduction starts with one of + - * min max & | ^ && || and a colon";
+        *operator = written
+            .and_then(Operator::from_spelling)
+            .ok_or_else(|| unsupported(source, clause.span, help))?;
+        return Ok(Span::new(inside.start + 2, inside.end));
+    }
+    let Some(colon) = colon else { return Ok(inside) };
+    for index in (inside.start..colon).filter(|&index| source.at(index) != ",") {
+        let word = source.at(index);
+        if !rule.modifiers.split(' ').any(|allowed| allowed == word) {
+            let message = format!("`{word}` is not supported in `{}`", source.at(clause.span.start));
+            return Err(Diagnostic::new(Code::UnsupportedDirective, message).at(Span::token(index)).into());
+        }
+        if let Some(&(_, mapping)) = MAP_TYPES.iter().find(|row| row.0 == word) {
+            clause.meaning = Meaning::Map(mapping);
+        }
+        clause.words.push(word.into());
+    }
+    Ok(Span::new(colon + 1, inside.end))
+}
+
+/// Subscripts at the end are all sections if one of them is, and part of the base up to that one.
+fn item(source: &Source, dialect: Dialect, span: Span) -> Parsed<Item> {
+    if span.is_empty() {
+        return Err(malformed("expected a variable here", Span::token(span.start)));
+    }
+    let colon_in =
+        |open: usize| top_colon(source, source.group(open).inside()).filter(|_| source.at(open) == "[");
+    let first = source.outermost(span).find(|&index| colon_in(index).is_some()).unwrap_or(span.end);
+    let mut sections = Vec::new();
+    for open in source.outermost(Span::new(first, span.end)) {
+        if source.at(open) != "[" {
+            let message = "only subscripts can follow a section";
+            let help = "name each element's member in a loop, as in `enter data copyin(s[i].a[0:n])`";
+            return Err(Diagnostic::new(Code::UnsupportedDirective, message)
+                .at(Span::token(open))
+                .help(help)
+                .into());
+        }
+        let inside = source.group(open).inside();
+        let given = |span: Span| (!span.is_empty()).then_some(span);
+        sections.push(match colon_in(open) {
+            None => Section { first: Some(inside), extent: Extent::One },
+            Some(colon) if top_colon(source, Span::new(colon + 1, inside.end)).is_some() => {
+                let message = "a section with a stride is not supported";
+                return Err(Diagnostic::new(Code::UnsupportedDirective, message).at(inside).into());
+            }
+            Some(colon) => Section {
+                first: given(Span::new(inside.start, colon)),
+                extent: given(Span::new(colon + 1, inside.end)).map_or(
+                    Extent::ToEnd,
+                    if dialect == Dialect::Pgi { Extent::Last } else { Extent::Length },
+                ),
+            },
+        });
+    }
+    Ok(Item { base: Span::new(span.start, first), sections, span })
+}
+
+/// The rules that concern several clauses, or a clause and its directive.
+pub(super) fn check_together(source: &Source, directive: &Directive) -> Parsed<()> {
+    use Meaning::{Auto, Capture, Gang, Independent, Read, Sequential, Vector, Worker, Write};
+    let conflicts: [(Meaning, &[Meaning]); 4] = [
+        (
+            Sequential,
+            if directive.dialect == Dialect::OpenAcc {
+                &[Gang, Worker, Vector, Auto, Independent]
+            } else {
+                &[]
+            },
+        ),
+        (Auto, &[Independent]),
+        (Read, &[Write, Meaning::Update, Capture]),
+        (Write, &[Meaning::Update, Capture]),
+    ];
+    for (one, others) in conflicts {
+        if let Some((one, other)) =
+            directive.clause(one).zip(others.iter().find_map(|&it| directive.clause(it)))
+        {
+            let (one, name) = (source.at(one.span.start), source.at(other.span.start));
+            return Err(malformed(format!("`{name}` contradicts `{one}`"), other.span));
+        }
+    }
+    for clause in directive.clauses.iter().filter(|_| directive.dialect == Dialect::OpenMp) {
+        let Meaning::Map(mapping) = clause.meaning else { continue };
+        let allowed: &[Mapping] = match directive.outermost() {
+            Construct::EnterData => &[Mapping::In, Mapping::Create, Mapping::Copy],
+            Construct::ExitData => &[Mapping::Out, Mapping::Release, Mapping::Delete, Mapping::Copy],
+            _ => &[Mapping::In, Mapping::Out, Mapping::Create, Mapping::Copy, Mapping::Link],
+        };
+        if !allowed.contains(&mapping) {
+            return Err(malformed(
+                format!("this kind of map cannot stand on `{}`", directive.name),
+                clause.span,
+            ));
+        }
+    }
+    let needs_data = matches!(
+        directive.outermost(),
+        Construct::EnterData
+            | Construct::ExitData
+            | Construct::Update
+            | Construct::HostData
+            | Construct::Declare
+    );
+    if needs_data && directive.clauses.iter().all(|clause| clause.items.is_empty()) {
+        return Err(malformed(format!("`{}` names no data", directive.name), directive.span));
+    }
+    Ok(())
+}
