@@ -6,7 +6,7 @@ CC = targetdp-cc
 CFLAGS = -O2 -Wall -Wextra
 LDLIBS = -lm
 
-PROGRAMS = scale own-reduction lattice-boltzmann
+PROGRAMS = scale own-reduction lattice-boltzmann matrix-multiply sparse-product jacobi window-minimum data-region
 
 all: $(PROGRAMS)
 
