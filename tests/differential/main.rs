@@ -70,6 +70,29 @@ fn cuda_at_vvl_3_and_4() {
 }
 
 #[test]
+fn nests_with_gcc() {
+    let (options, remarks) = (options("--family=nests --seed=1 --count=60 --batch=30"), Remarks::default());
+    let failures = differential::run(&options, &remarks, |_, _| {}).unwrap();
+    assert!(failures.is_empty(), "{}", failures.iter().map(Failure::to_string).collect::<String>());
+    // A translator that ran everything in order would pass the comparison.
+    assert!(remarks.parallel_nests() >= 20, "only {} have a parallel loop", remarks.parallel_nests());
+}
+
+#[test]
+fn nests_with_clang() {
+    let Some(clang) = support::clang() else { return };
+    assert_all_match(&options(&format!(
+        "--family=nests --seed=101 --count=20 --flag=--cc={}",
+        quoted(clang)
+    )));
+}
+
+#[test]
+fn nests_on_cuda() {
+    assert_all_match(&cuda("--family=nests --seed=201 --count=20"));
+}
+
+#[test]
 fn an_unmasked_last_chunk_is_caught() {
     let project = Project::new();
     let mut options = options("--seed=8 --count=6 --vvl=4 --threads=1 --flag=--tail=unmasked");
