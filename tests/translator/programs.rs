@@ -43,12 +43,21 @@ const GROUPS: [&[Build]; 3] = [
     &[build(Route::Cuda, Gcc, 4), build(Route::Cuda, Gcc, 1)],
 ];
 
+/// The VVL does not change what directives become, so a program with nothing of targetDP has fewer builds.
+const DIRECTIVE_GROUPS: [&[Build]; 3] = [
+    &[build(Route::Cpu, Gcc, 1)],
+    &[build(Route::Emitted, Gcc, 1), build(Route::Cpu, Clang, 1), build(Route::Unoptimised, Gcc, 1)],
+    &[build(Route::Cuda, Gcc, 1)],
+];
+
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for case in ["tests/programs", "tests/runtime", "examples"].into_iter().flat_map(Case::all_in) {
         // The choice goes by the name, so that a new program does not change it for the others.
         let choice: usize = case.stem().bytes().map(usize::from).sum();
-        for group in GROUPS {
+        let has_only_directives =
+            case.name().starts_with("programs/directives/") && !case.text.contains("targetDP.h");
+        for group in if has_only_directives { DIRECTIVE_GROUPS } else { GROUPS } {
             let builds: Vec<Build> = group.iter().copied().filter(|build| build.suits(&case)).collect();
             for (position, &build) in builds.iter().enumerate() {
                 let (name, case) = (format!("{}::{}", case.name(), build.name()), case.clone());

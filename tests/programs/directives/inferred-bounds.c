@@ -1,0 +1,74 @@
+/* With no data clause, a region moves what its subscripts reach. Pages that fault show if it moves more. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "parts/checks.h"
+
+/* A page of numbers, between two that cannot be touched. */
+static int *fenced(int n) {
+  size_t page = n * sizeof(int);
+  char *start = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(start != MAP_FAILED && mprotect(start + page, page, PROT_READ | PROT_WRITE) == 0);
+  int *numbers = (int *)(start + page);
+  EACH(i, n) numbers[i] = sample(i);
+  return numbers;
+}
+
+static void neighbours(int *restrict a, const int *restrict b, int n) {
+#pragma acc kernels
+  for (int i = 1; i < n - 1; i++) a[i] = b[i - 1] + b[i + 1];
+}
+
+static void guarded(int *restrict a, const int *restrict b, int n) {
+#pragma acc kernels
+  for (int i = 0; i < n; i++) {
+    a[i] = i > 0 ? b[i - 1] : 0;
+    if (i + 2 < n) a[i] += b[i + 2];
+  }
+}
+
+/* What lies between the written elements must survive. */
+static void with_gaps(int *a, int n) {
+#pragma acc kernels
+  for (int i = n - 1; i >= 0; i -= 3) a[i] = 100;
+}
+
+static void sometimes(int *restrict a, const int *restrict b, int n) {
+#pragma acc region
+  for (int i = 0; i < n; i++)
+    if (b[i] > 0) a[n - 1 - i] = 100;
+}
+
+static void triangle(int *a, int side) {
+#pragma acc parallel loop
+  for (int i = 0; i < side; i++)
+    for (int j = 0; j <= i; j++) a[i * side + j] = 100;
+}
+
+static void rows(int *a, int count, int length, int stride) {
+#pragma acc kernels
+  for (int i = 0; i < count; i++)
+    for (int j = 0; j < length; j++) a[i * stride + j] = 100;
+}
+
+int main(void) {
+  int n = sysconf(_SC_PAGESIZE) / sizeof(int), side = 32, *a, *b = fenced(n);
+  neighbours(a = fenced(n), b, n);
+  CHECK_EACH(i, n, a[i] == (i == 0 || i == n - 1 ? sample(i) : b[i - 1] + b[i + 1]));
+  neighbours(NULL, NULL, 2);
+  guarded(a = fenced(n), b, n);
+  CHECK_EACH(i, n, a[i] == (i > 0 ? b[i - 1] : 0) + (i + 2 < n ? b[i + 2] : 0));
+  with_gaps(a = fenced(n), n);
+  CHECK_EACH(i, n, a[i] == ((n - 1 - i) % 3 ? sample(i) : 100));
+  sometimes(a = fenced(n), b, n);
+  CHECK_EACH(i, n, a[i] == (b[n - 1 - i] > 0 ? 100 : sample(i)));
+  triangle(a = fenced(n) + n - side * side, side);
+  CHECK_EACH(i, side * side, a[i] == (i % side <= i / side ? 100 : sample(n - side * side + i)));
+  rows(a = fenced(n), 3, 4, 10);
+  CHECK_EACH(i, n, a[i] == (i < 30 && i % 10 < 4 ? 100 : sample(i)));
+  rows((a = fenced(n)) + 20, 3, 4, -10);
+  CHECK_EACH(i, n, a[i] == (i < 30 && i % 10 < 4 ? 100 : sample(i)));
+  rows(NULL, 0, 4, 1);
+  rows(NULL, 3, 0, 10);
+  return PASS();
+}
