@@ -131,6 +131,25 @@ fn directives_draw_no_warnings_from_the_host_compiler() {
 }
 
 #[test]
+fn directives_are_translated_unless_a_flag_says_not() {
+    let project = Project::new();
+    project.write("a.c", "int main(void) {\n#pragma acc mirror\n  return 0;\n}\n");
+    project.cc("-c a.c").fails_with(&["E0502"]);
+    project.cc("-fno-openacc --run a.c").succeeds_quietly();
+}
+
+#[test]
+fn timing_counts_each_region() {
+    let project = Project::new();
+    let program = "int main(void) {\n  int x[4] = {0};\n  for (int round = 0; round < 3; round++)\n\
+                   #pragma acc parallel loop\n    for (int i = 0; i < 4; i++) x[i]++;\n  return x[3] != 3;\n}\n";
+    project.write("a.c", program);
+    let run = project.cc("-ta=multicore,time --run a.c").succeeds();
+    run.says(&["main", "4: parallel loop reached 3 times", "runs of kernels: 3"]);
+    project.cc("-ta=multicore --run a.c").succeeds_quietly();
+}
+
+#[test]
 fn a_cuda_program_finds_openmps_functions() {
     let project = Project::new();
     let program =

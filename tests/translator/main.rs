@@ -5,6 +5,7 @@ mod support;
 
 mod case;
 mod diagnostics;
+mod feedback;
 mod grammar;
 mod machine;
 mod programs;
@@ -14,8 +15,14 @@ mod snapshots;
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
-    let suites =
-        [grammar::trials, diagnostics::trials, properties::trials, snapshots::trials, programs::trials];
+    let suites = [
+        grammar::trials,
+        diagnostics::trials,
+        feedback::trials,
+        properties::trials,
+        snapshots::trials,
+        programs::trials,
+    ];
     let trials = suites.into_iter().flat_map(|suite| suite()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
