@@ -19,6 +19,13 @@ pub fn trials() -> Vec<Trial> {
         let name = format!("properties::damage_causes_no_panic::{}", case.name());
         trials.push(trial(name, move || damage_causes_no_panic(&case)));
     }
+    for case in
+        ["tests/programs/directives", "tests/diagnostics/directives"].into_iter().flat_map(Case::all_in)
+    {
+        let name = format!("properties::damaged_directives_cause_no_panic::{}", case.name());
+        trials.push(trial(name, move || damaged_directives_cause_no_panic(&case)));
+    }
+    trials.push(trial("properties::random_directives_cause_no_panic", random_directives_cause_no_panic));
     trials
 }
 
@@ -154,41 +161,183 @@ fn pieces(text: &str) -> Vec<&str> {
     runs.map(|run| str::from_utf8(run).unwrap()).collect()
 }
 
-fn damage_causes_no_panic(case: &Case) {
+/// The preprocessed text of a case's headers, and then its own.
+fn preprocessed(case: &Case) -> (String, String) {
     let command = format!("-E -dD -w {} {}", case.flags(), quoted(&case.path));
-    let preprocessed = Project::new().cc(&command).succeeds().stdout;
-    let own_start = preprocessed.rfind(&format!("\"{}\" 2", case.path.display())).unwrap_or(0);
-    let (headers, own) = preprocessed.split_at(own_start);
-    let own = pieces(own);
+    let mut text = Project::new().cc(&command).succeeds().stdout;
+    let own = text.split_off(text.rfind(&format!("\"{}\" 2", case.path.display())).unwrap_or(0));
+    (text, own)
+}
+
+fn forms_and_targets() -> impl Strategy<Value = (Form, Target)> {
+    (select(vec![Form::Build, Form::Source, Form::Ir]), select(vec![Target::Cpu, Target::Cuda]))
+}
+
+fn survives(text: &str, (form, target): (Form, Target)) -> bool {
+    let outcome = catch_unwind(|| {
+        let read = |path: &std::path::Path| std::fs::read(path).ok();
+        survey(text.as_bytes());
+        let translation = translate(text.as_bytes(), &Options { form, target, ..Options::default() }, &read);
+        render(&translation.diagnostics, &read, false)
+    });
+    outcome.is_ok()
+}
+
+fn damage_causes_no_panic(case: &Case) {
+    let (headers, own) = preprocessed(case);
+    let own = pieces(&own);
     // A bracket with no partner would end the translation at once.
-    let places: Vec<usize> = (0..own.len()).filter(|&place| !" \n()[]{}\"".contains(own[place])).collect();
-    let strays = STRAY_WORDS.split_whitespace().map(|word| word.replace('~', " "));
+    let places = (0..own.len()).filter(|&place| !" \n()[]{}\"".contains(own[place])).collect();
+    damage(runner(30), &headers, &own, places, STRAY_WORDS);
+}
+
+const STRAY_IN_DIRECTIVES: &str = ", : * - ( ) [ ] () [] [:] [0:] . -> 0 -1 1.5 \"s\" int main parallel kernels \
+    region loop for data target teams distribute atomic capture seq collapse(2) tile(2,2) private default(none)";
+
+fn damaged_directives_cause_no_panic(case: &Case) {
+    let (headers, own) = preprocessed(case);
+    let own = pieces(&own);
+    let mut is_in_directive = false;
+    let places = (0..own.len()).filter(|&place| {
+        is_in_directive = own[place] != "\n" && (is_in_directive || matches!(own[place], "acc" | "omp"));
+        is_in_directive && own[place] != " "
+    });
+    damage(runner(10), &headers, &own, places.collect(), STRAY_IN_DIRECTIVES);
+}
+
+/// Deletes or replaces a piece at some of the places, or puts a word before it.
+fn damage(mut runner: TestRunner, headers: &str, own: &[&str], places: Vec<usize>, strays: &str) {
+    let strays = strays.split_whitespace().map(|word| word.replace('~', " "));
     let words = prop_oneof![
         Just(String::new()),
         select(strays.collect::<Vec<_>>()),
         select(places.iter().map(|&place| own[place].to_owned()).collect::<Vec<_>>()),
     ];
     let changes = prop::collection::vec((select(places), words, any::<bool>()), 1..3);
-    let forms = select(vec![Form::Build, Form::Source, Form::Ir]);
-    let targets = select(vec![Target::Cpu, Target::Cuda]);
 
-    let outcome = runner(30).run(&(changes, forms, targets), |(changes, form, target)| {
+    let outcome = runner.run(&(changes, forms_and_targets()), |(changes, output)| {
         let mut damaged: Vec<String> = own.iter().map(|&piece| piece.into()).collect();
         for (place, word, is_inserted) in &changes {
             damaged[*place] = format!(" {word} {}", if *is_inserted { own[*place] } else { "" });
         }
-        let text = headers.to_owned() + &damaged.concat();
-        let survives = catch_unwind(|| {
-            let read = |path: &std::path::Path| std::fs::read(path).ok();
-            survey(text.as_bytes());
-            let translation =
-                translate(text.as_bytes(), &Options { form, target, ..Options::default() }, &read);
-            render(&translation.diagnostics, &read, false)
-        });
         let around = |&(place, ..): &(usize, _, _)| {
             damaged[place.saturating_sub(20)..own.len().min(place + 20)].concat()
         };
-        prop_assert!(survives.is_ok(), "near {:?}", changes.iter().map(around).collect::<Vec<_>>());
+        let text = headers.to_owned() + &damaged.concat();
+        prop_assert!(survives(&text, output), "near {:?}", changes.iter().map(around).collect::<Vec<_>>());
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+/// Names of directives, and clauses that they mostly accept, so that many cases get past the parser.
+/// `@` stands for an item, and `$` for a value.
+type Family = (&'static str, &'static str);
+
+const ON_THE_HOST: [Family; 5] = [
+    (
+        "acc data|acc data region|acc declare|acc|acc enter data|acc exit data",
+        "copy(@)|copyin(@)|copyout(@)|create(@)|if($)|attach(@)",
+    ),
+    ("acc update|acc host_data|acc wait", "self(@)|device(@)|use_device(@)|if($)|async($)"),
+    ("omp target data|omp target enter data|omp target update", "map(@)|to(@)|use_device_ptr(@)|device($)"),
+    ("", ""),
+    ("", ""),
+];
+
+const REGIONS: [Family; 5] = [
+    (
+        "acc parallel|acc kernels|acc serial",
+        "copy(@)|present(@)|deviceptr(@)|private(@)|firstprivate(@)|reduction(+:@)|if($)|async($)|default(present)",
+    ),
+    (
+        "acc parallel loop|acc kernels loop",
+        "copyin(@)|private(@)|firstprivate(@)|reduction(max:@)|collapse(2)|tile($,$)|vector($)|num_gangs($)|seq",
+    ),
+    ("acc region|acc region for", "copy(@)|local(@)|updatein(@)|updateout(@)|if($)"),
+    (
+        "omp target|omp target teams|omp target parallel",
+        "map(@)|private(@)|firstprivate(@)|thread_limit($)|if($)|nowait|defaultmap(tofrom:scalar)",
+    ),
+    (
+        "omp target teams distribute parallel for|omp target parallel for simd",
+        "map(to:@)|firstprivate(@)|lastprivate(@)|reduction(*:@)|collapse(2)|schedule(static,$)|num_threads($)",
+    ),
+];
+
+const ON_LOOPS: [Family; 5] = [
+    ("acc loop", "private(@)|reduction(+:@)|collapse($)|gang|vector($)|seq|auto|independent"),
+    ("acc for", "private(@)|parallel($)|vector($)|host"),
+    (
+        "omp parallel for|omp for|omp simd|omp distribute|omp taskloop",
+        "private(@)|lastprivate(@)|reduction(^:@)|collapse($)",
+    ),
+    ("omp teams|omp parallel|omp single|omp task", "private(@)|firstprivate(@)|shared(@)"),
+    ("", ""),
+];
+
+const ON_STATEMENTS: [Family; 4] = [
+    ("acc atomic|omp atomic", "read|write|update|capture"),
+    ("omp critical|omp ordered|omp barrier|omp master|acc cache(p[i:2])", ""),
+    ("", ""),
+    ("", ""),
+];
+
+const ITEMS: &str = "n i j s x c g p p[0:n] p[1] p[i:1] a a[1:] a[:2][:] a[1][2:n] v v[0:n][0:n] w rows[0:n][0:n] \
+    rows[1][0:2] r r.p r.p[0:n] r.a r.k q q[0:1] q->p[0:q->k]";
+
+const VALUES: &str = "0 1 2 3 -1 n i n/0 2.5 1e30 s++ r.k p[0] 4611686018427387904";
+
+const STATEMENTS: &str = "p[i * n + j] = x;|s += a[i][j];|a[i][j] = a[j][i] + g[i];|x = s++;|{ x = s; s = j; }|\
+    v[i][j] += p[i] * w[j];|rows[i][j] = r.p[j] + q->p[i];|r.a[j] += c;|if (p[j] > x) x = p[j];|if (s) break;|\
+    w[j] = omp_get_thread_num() + omp_get_team_num();|for (int k = 0; k < n; k++) v[i][j] += a[i][k] * a[k][j];|;";
+
+/// A line of a program, which may be empty.
+fn random_directive(families: &'static [Family]) -> impl Strategy<Value = String> {
+    let pick = |list: &'static str, separator: &str, choice: Index| {
+        *choice.get(&list.split(separator).collect::<Vec<_>>())
+    };
+    let clauses = prop::collection::vec(any::<[Index; 3]>(), 0..3);
+    (select(families), any::<Index>(), clauses).prop_map(move |((names, clauses), name, choices)| {
+        let clause = |&[clause, item, value]: &[Index; 3]| {
+            pick(clauses, "|", clause)
+                .replace('@', pick(ITEMS, " ", item))
+                .replace('$', pick(VALUES, " ", value))
+        };
+        match pick(names, "|", name) {
+            "" => String::new(),
+            name => format!("#pragma {name} {}", choices.iter().map(clause).collect::<Vec<_>>().join(" ")),
+        }
+    })
+}
+
+fn random_directives_cause_no_panic() {
+    let lines = [&ON_THE_HOST[..], &REGIONS, &ON_LOOPS, &ON_STATEMENTS].map(random_directive);
+    let statement = select(STATEMENTS.split('|').collect::<Vec<_>>());
+    let program = (lines, statement).prop_map(|([host, region, inner, innermost], statement)| {
+        format!(
+            "# 1 \"random.c\"
+int omp_get_thread_num(void), omp_get_team_num(void), g[8];
+struct R {{ int k, a[8], *p; }};
+void f(int n, int *p, int **rows, int v[n][n], struct R r, struct R *q) {{
+  const int c = 3;
+  int i, j, s = 0, a[8][8], w[n];
+  double x = 0;
+{host}
+{region}
+  for (i = 0; i < n; i++)
+{inner}
+    for (j = 0; j < n; j++) {{
+{innermost}
+      {statement}
+    }}
+  p[0] = s + x;
+}}
+"
+        )
+    });
+    let outcome = runner(1000).run(&(program, forms_and_targets()), |(text, output)| {
+        prop_assert!(survives(&text, output), "{text}");
         Ok(())
     });
     outcome.unwrap();
