@@ -17,7 +17,8 @@ enum {
   TDP_ATTACH = 1 << 7,        /* only `pointer` is attached, or detached */
   TDP_OWN_COPY = 1 << 8,      /* `firstprivate`: a copy of the host's values for this construct alone */
   TDP_IMPLICIT = 1 << 9,      /* no clause names it: whatever is on the device of it already will do */
-  TDP_EXTENT_UNKNOWN = 1 << 10 /* `base` is a pointer's value, which is only looked up */
+  TDP_EXACT = 1 << 10,        /* it is implicit, but its first and last elements are certain to be used */
+  TDP_EXTENT_UNKNOWN = 1 << 11 /* `base` is a pointer's value, which is only looked up */
 };
 
 /* One subscript of a section. `stride` is the size of what it selects. If `is_behind_pointer` is set, what the
@@ -68,6 +69,13 @@ typedef struct {
 void tdp_begin(tdp_construct *construct);
 void tdp_end(tdp_construct *construct);
 #define TDP_UNTIL_BLOCK_ENDS __attribute__((__cleanup__(tdp_end)))
+
+/* A region has its own copy of a struct that its function defines. A compiler that saw both would take them for unrelated. */
+#ifdef __clang__
+#define TDP_OPAQUE __attribute__((__noinline__))
+#else
+#define TDP_OPAQUE __attribute__((__noipa__))
+#endif
 
 /* The directives that stand alone. An update copies TDP_IN items to the device, and TDP_OUT ones back. */
 void tdp_enter_data(tdp_construct *construct);

@@ -167,6 +167,24 @@ impl<'a> Node<'a> {
         statements.iter().any(|statement| Node::Stmt(statement).any(test))
     }
 
+    /// Whether a `break`, or else a `continue`, leaves it.
+    pub fn jumps_out(self, is_break: bool) -> bool {
+        let mut found = match self.as_statement() {
+            Some(StmtKind::Break) => is_break,
+            Some(StmtKind::Continue) => !is_break,
+            Some(StmtKind::Switch(..)) if is_break => return false,
+            _ if matches!(self, Node::Stmt(statement) if statement.is_loop()) => return false,
+            _ => false,
+        };
+        self.for_each_child(&mut |child| found = found || child.jumps_out(is_break));
+        found
+    }
+
+    /// Whether either does.
+    pub fn is_left_by_jump(self) -> bool {
+        self.jumps_out(true) || self.jumps_out(false)
+    }
+
     pub fn span(self) -> Span {
         match self {
             Node::Stmt(statement) => statement.span,

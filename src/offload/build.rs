@@ -191,21 +191,8 @@ pub fn substitute(statement: &mut Stmt, old: &Expr, new: &Expr) {
     });
 }
 
-/// Whether a `break`, or else a `continue`, leaves the statement.
-pub fn jumps_out(node: Node, is_break: bool) -> bool {
-    let mut found = match node.as_statement() {
-        Some(StmtKind::Break) => is_break,
-        Some(StmtKind::Continue) => !is_break,
-        Some(StmtKind::Switch(..)) if is_break => return false,
-        _ if matches!(node, Node::Stmt(statement) if statement.is_loop()) => return false,
-        _ => false,
-    };
-    node.for_each_child(&mut |child| found = found || jumps_out(child, is_break));
-    found
-}
-
 /// A loop's body as statements that others can follow, even if it has a `continue`.
 pub fn to_its_end(program: &Program, body: Stmt) -> Stmt {
     let span = body.span;
-    if jumps_out(Node::Stmt(&body), false) { crate::passes::once(program, body, span) } else { body }
+    if Node::Stmt(&body).jumps_out(false) { crate::passes::once(program, body, span) } else { body }
 }

@@ -24,6 +24,8 @@ pub struct Transfer {
     /// The clause's modifiers.
     pub words: Vec<String>,
     pub is_implicit: bool,
+    /// Whether both ends of an inferred section are certain to be used.
+    pub is_exact: bool,
     /// Unless this holds, its inferred extent is wrong, and it must be present.
     pub assumption: Option<Expr>,
 }
@@ -65,6 +67,7 @@ impl Transfer {
             action,
             words: clause.words.clone(),
             is_implicit: false,
+            is_exact: false,
             assumption: None,
         })
     }
@@ -79,7 +82,14 @@ impl Transfer {
 
     pub fn implicit(base: Expr, action: Action) -> Self {
         let item = Item { span: base.span, base, sections: Vec::new() };
-        Self { item, action, words: Vec::new(), is_implicit: action != Action::OwnCopy, assumption: None }
+        Self {
+            item,
+            action,
+            words: Vec::new(),
+            is_implicit: action != Action::OwnCopy,
+            is_exact: false,
+            assumption: None,
+        }
     }
 
     /// Whether it gives the device's address for its base.
@@ -153,6 +163,40 @@ impl Scope<'_> {
 impl Lowering<'_> {
     fn outlives_call(&self, scope: &Scope, variable: VariableId) -> bool {
         self.done.host_code.statics.contains(&variable) || scope.globals.values().any(|&it| it == variable)
+    }
+
+    /// Whether a pointer that the region follows may lead to a scalar of the host's.
+    pub(super) fn may_be_pointed_at(&self, scope: &Scope, variable: VariableId) -> bool {
+        let (source, name) = (self.input.source, &self.program.variables[variable].name);
+        let is_address = |token: usize| {
+            *source.at(token) == **name
+                && source.at(token - 1) == "&"
+                && !matches!(source.at(token + 1), "[" | "->")
+        };
+        let is_stored =
+            |token: usize| matches!(source.at(token - 2), "=" | "{") || source.at(token + 1) == "}";
+        let is_given_to_host = |token: usize| {
+            let open = (0..token).rfind(|&it| source.at(it) == "(" && source.skip(it) > token);
+            open.is_some_and(|open| {
+                open > 0 && *source.at(open - 1) == *self.program.functions[scope.host.id].name
+            })
+        };
+        let span = if scope.globals.values().any(|&it| it == variable) {
+            2..source.tokens.len()
+        } else {
+            scope.host.braces.indices()
+        };
+        span.into_iter().any(|token| is_address(token) && (is_stored(token) || is_given_to_host(token)))
+    }
+
+    /// The pointer parameters that their function never changes.
+    pub(super) fn steady_parameters(&self, scope: &Scope, captured: &Variables) -> Variables {
+        let is_steady = |&variable: &VariableId| {
+            let own = &self.program.variables[variable];
+            (scope.host.item.start..scope.host.braces.start).contains(&own.span.start)
+                && !host_liveness::may_be_changed(self.input.source, scope.host, &own.name)
+        };
+        captured.iter().copied().filter(is_steady).collect()
     }
 
     /// Whether something else may have put a scalar on the device.

@@ -118,6 +118,10 @@ impl Driver<'_, '_> {
             Obstacle::Dependence { through, is_certain } => {
                 let name = self.name_of(through.origin);
                 if *is_certain {
+                    self.rescued.extend(
+                        if let Root::Variable(it) = through.origin { Some(it) } else { None }
+                            .filter(|&it| self.lowering.program.variables[it].ty.is_arithmetic()),
+                    );
                     let message = format!(
                         "this loop is marked as parallel, but its iterations depend on each other through `{name}`"
                     );
@@ -269,8 +273,7 @@ impl Driver<'_, '_> {
         };
         let loops: Vec<Stmt> = statements.iter().filter(is_gang_loop).cloned().collect();
         let whole = super::build::block(loops, self.scope.statement);
-        let Some((root, write, read)) = References::of(self.setting(), &whole, &|_, _| false).crossing()
-        else {
+        let Some((root, write, read)) = References::of(self.setting(), &whole).crossing() else {
             return;
         };
         let message = format!(

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use super::build::{assignment, block, copy_bytes, define, jumps_out, size_of, writable};
+use super::build::{assignment, block, copy_bytes, define, size_of, writable};
 use super::nest::{Ambition, Nest};
 use super::region::Scope;
 use crate::analysis::nests::{Flow, Root, Setting, Variables, mentioned_variables};
@@ -82,16 +82,14 @@ impl<'l, 'a> Driver<'l, 'a> {
                 for inner in statements.iter().skip(1).rev() {
                     let (flow, after) =
                         (Flow::of(self.lowering.program, Node::Stmt(inner)), &lives[lives.len() - 1]);
-                    let leaves =
-                        [true, false].into_iter().any(|is_break| jumps_out(Node::Stmt(inner), is_break));
+                    let leaves = Node::Stmt(inner).is_left_by_jump();
                     lives.push(
                         &(&(after - &flow.certain) | &flow.exposed)
                             | &if leaves { live.clone() } else { Variables::new() },
                     );
                 }
                 for (inner, after) in statements.iter().zip(lives.into_iter().rev()) {
-                    let leaves =
-                        [true, false].into_iter().any(|is_break| jumps_out(Node::Stmt(inner), is_break));
+                    let leaves = Node::Stmt(inner).is_left_by_jump();
                     self.survey(inner, if leaves { &after | &live } else { after }, is_repeated);
                 }
                 self.check_barriers(statements);
@@ -131,7 +129,7 @@ impl<'l, 'a> Driver<'l, 'a> {
             );
             !is_followed
                 && !matches!(node.as_statement(), Some(StmtKind::Labelled(..)))
-                && [true, false].into_iter().any(|it| jumps_out(node, it))
+                && node.is_left_by_jump()
         };
         if self.lowering.is_apart() && self.outside_nests(Node::Stmt(body), &hides_jump) {
             Node::Stmt(body).walk(&mut |node| {
@@ -162,7 +160,7 @@ impl<'l, 'a> Driver<'l, 'a> {
             matches!(inner, Node::Stmt(it) if self.live_after.contains_key(&(it as *const Stmt)))
                 && inner.declared_variable().is_some_and(|it| program.variables[it].ty.is_variable_length())
         };
-        let leaves = || [true, false].into_iter().any(|is_break| jumps_out(node, is_break));
+        let leaves = || node.is_left_by_jump();
         node.any(&is_nest)
             || (self.lowering.is_apart()
                 && (node.any(&needs_temporary) || node.declared_variable().is_some() || leaves()))
@@ -344,8 +342,13 @@ impl<'l, 'a> Driver<'l, 'a> {
 
     /// Whether a variable of the host's is named only in this statement, and not needed after the region.
     pub(super) fn is_scratch(&self, variable: VariableId, statement: &Stmt) -> bool {
-        let is_needed =
-            self.captured.contains(&variable) && self.lowering.is_read_later(self.scope, variable);
+        let (Scope { host, statement: region, directive, .. }, own) =
+            (self.scope, &self.lowering.program.variables[variable]);
+        let is_local = host.braces.contains(own.span.start)
+            && super::host_liveness::is_only_in(self.lowering.input.source, host, *region, &own.name);
+        let is_named = !self.scope.meanings(directive, variable).is_empty();
+        let is_needed = self.captured.contains(&variable)
+            && (!is_local || is_named || self.lowering.is_read_later(self.scope, variable));
         !is_needed && self.is_only_in(variable, statement)
     }
 

@@ -3,6 +3,7 @@
 use crate::ir::HostFunction;
 use crate::source::{Source, Span};
 use crate::syntax::extent::statement_end;
+use crate::syntax::keywords;
 
 fn mentions<'s>(
     source: &'s Source,
@@ -20,6 +21,17 @@ pub fn is_address_taken(source: &Source, function: &HostFunction, name: &str) ->
         let before = (0..token).rfind(|&earlier| source.at(earlier) != "(").unwrap_or(0);
         source.at(before) == "&" && source.at(token + 1) != "[" && source.at(token + 1) != "->"
     })
+}
+
+pub fn may_be_changed(source: &Source, function: &HostFunction, name: &str) -> bool {
+    let is_target =
+        |token: usize| keywords::is_assignment(source.at(token + 1)) && source.at(token - 1) != "*";
+    is_address_taken(source, function, name) || mentions(source, function, name).any(is_target)
+}
+
+/// Whether nothing outside the region names it, but for its declaration.
+pub fn is_only_in(source: &Source, function: &HostFunction, region: Span, name: &str) -> bool {
+    mentions(source, function, name).filter(|&token| !region.contains(token)).count() <= 1
 }
 
 /// The region's own next run is not counted.

@@ -5,7 +5,7 @@ use super::region::Scope;
 use super::{Lowering, routines};
 use crate::analysis::ValueClass;
 use crate::analysis::nests::{Footprint, References, Root, Setting, Step, Variables};
-use crate::ir::{BinaryOp, Expr, Length, Section, Stmt, VariableId, layout};
+use crate::ir::{BinaryOp, Expr, Length, Section, Stmt, Type, VariableId, layout};
 use crate::syntax::directives::{Dialect, Extent, Mapping};
 
 pub struct Inference {
@@ -16,14 +16,14 @@ pub struct Inference {
 
 impl Inference {
     pub fn of(setting: Setting, body: &Stmt) -> Self {
-        let first = References::of(setting, body, &|_, _| false);
+        let first = References::of(setting, body);
         let origin = |it: &crate::analysis::nests::Reference| (first.symbols.origin(it.path.root), it.class);
         let written: Vec<(Root, ValueClass)> =
             first.all.iter().filter(|it| it.is_write).map(origin).collect();
         let may_change = |root, class| {
             written.iter().any(|&(it, other)| (it == root || it == Root::Unknown) && other.may_overlap(class))
         };
-        let references = References::of(setting, body, &may_change);
+        let references = References::with(setting, body, &|_, origin, class| may_change(origin, class));
         let stray = references.all.iter().filter(|it| it.path.root == Root::Unknown);
         let has_stray = [stray.clone().next().is_some(), stray.clone().any(|it| it.is_write)]
             .map(|it| it || references.unseen.is_some());
@@ -34,6 +34,14 @@ impl Inference {
         self.references.escaped.contains(&root)
     }
 
+    fn is_bounded(&mut self, root: Root) -> bool {
+        let Footprint { reach, needs, .. } = self.references.footprint(root, false);
+        !self.has_escaped(root)
+            && needs.is_empty()
+            && reach.is_some()
+            && self.references.all.iter().any(|it| it.path.root == root)
+    }
+
     pub fn is_written(&self, root: Root) -> bool {
         self.references.all.iter().any(|it| it.path.root == root && it.is_write && it.path.loads() == 0)
             || (self.has_stray[1] && self.has_escaped(root))
@@ -42,7 +50,12 @@ impl Inference {
     /// The root for what a pointer variable leads to at the region's start, if the region follows it.
     fn root_of(&self, variable: VariableId) -> Option<Root> {
         let symbols = &self.references.symbols;
-        let mut roots = self.references.all.iter().map(|it| it.path.root);
+        let mut roots = self
+            .references
+            .all
+            .iter()
+            .map(|it| it.path.root)
+            .chain(self.references.escaped.iter().copied().filter(|_| self.has_stray[0]));
         roots.find(|&it| {
             matches!(it, Root::Pointer(_))
                 && symbols.source_of(it).is_none()
@@ -65,9 +78,13 @@ impl Lowering<'_> {
         let Some(root) = root else { return Transfer::implicit(base, Action::LookUp { is_required: false }) };
         let has_rows = inference.references.all.iter().any(|it| it.path.root == root && it.path.is_in_rows());
         if is_object && !matches!(base.ty.length(), Some(Length::Missing)) {
-            let rows = has_rows
-                .then(|| self.inferred(scope, inference, base.clone(), root))
-                .filter(|it| !it.item.sections.is_empty());
+            let rows = (has_rows
+                || (base.ty.is_array()
+                    && scope.directive.dialect != Dialect::OpenMp
+                    && inference.references.is_reach_exact(root)
+                    && inference.is_bounded(root)))
+            .then(|| self.inferred(scope, inference, base.clone(), root))
+            .filter(|it| !it.item.sections.is_empty());
             return rows.unwrap_or_else(|| {
                 let is_written = inference.is_written(root) && !base.ty.innermost().qualifiers.constant;
                 let action = self.implicit_action(scope, is_written, false);
@@ -95,8 +112,10 @@ impl Lowering<'_> {
     fn inferred(&mut self, scope: &Scope, inference: &mut Inference, base: Expr, root: Root) -> Transfer {
         let (span, is_openmp) = (scope.statement, scope.directive.dialect == Dialect::OpenMp);
         let own = || inference.references.all.iter().filter(|it| it.path.root == root);
-        let (has_loads, is_certain) =
-            (own().any(|it| it.path.loads() > 0), own().any(|it| !it.is_conditional));
+        let (has_loads, is_certain) = (
+            own().any(|it| it.path.loads() > 0),
+            own().any(|it| !it.is_conditional) || own().next().is_none(),
+        );
         let is_followed = !(inference.has_stray[0] && inference.has_escaped(root));
         let Footprint { reach, needs, is_written, .. } = inference.references.footprint(root, has_loads);
         let symbols = &inference.references.symbols;
@@ -144,6 +163,8 @@ impl Lowering<'_> {
             ),
         };
         let (mut transfer, mut bounds) = (Transfer::implicit(base, action), String::new());
+        transfer.is_exact = inference.references.is_reach_exact(root)
+            && transfer.item.base.ty.decayed().pointee().is_some_and(Type::is_scalar);
         for [first, last] in &reach {
             let length = (last - first).plus(1);
             let second = if scope.directive.dialect == Dialect::Pgi { last } else { &length };

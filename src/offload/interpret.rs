@@ -49,6 +49,7 @@ impl Lowering<'_> {
             program: self.program,
             effects: &self.effects,
             addressed,
+            steady_parameters: &self.steady_parameters,
             has_strict_aliasing: options.has_strict_aliasing(),
             has_safe_pointers: options.directives.has_safe_pointers,
         }

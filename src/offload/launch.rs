@@ -36,7 +36,9 @@ impl Driver<'_, '_> {
         fallback: Option<impl FnOnce(&mut Self) -> Vec<Stmt>>,
     ) -> Vec<Stmt> {
         let mut output = Vec::new();
-        let axes = self.axes(&mut nest, &mut output);
+        let mut all_axes = self.axes(&mut nest, &mut output);
+        let axes = all_axes[..nest.loops.len()].to_vec();
+        all_axes.sort_by_key(|it| it.of.depth);
         let (span, zero) = (axes[0].of.span, self.lowering.program.int(0, axes[0].of.span));
         let mut tests = Vec::new();
         let mut allowed = self.tests(&nest, &mut tests);
@@ -57,7 +59,7 @@ impl Driver<'_, '_> {
             }
         }
         let mut run = self.run(&nest, &axes);
-        let final_values = self.final_values(&nest, &axes, live);
+        let final_values = self.final_values(&nest, &all_axes, live);
         let is_empty = self.lowering.program.calculate(total, BinaryOp::Greater, zero);
         match allowed.zip(fallback) {
             Some((allowed, fallback)) => {
@@ -70,10 +72,13 @@ impl Driver<'_, '_> {
         output
     }
 
+    /// Those of the parallel loops, and then those of the skipped ones.
     fn axes(&mut self, nest: &mut Nest, output: &mut Vec<Stmt>) -> Vec<Axis> {
         let mut changed = assigned_variables(Node::Stmt(&nest.iteration()));
         changed.extend(nest.loops.iter().map(|it| it.counted.counter));
-        let names: Vec<[String; 4]> = (nest.loops.iter())
+        let mut loops: Vec<&mut Loop> =
+            nest.loops.iter_mut().chain(nest.skipped.iter_mut().map(|it| &mut it.0)).collect();
+        let names: Vec<[String; 4]> = (loops.iter())
             .map(|it| {
                 ["first", "limit", "step", "count"].map(|part| {
                     format!("{}_{part}", self.lowering.program.variables[it.counted.counter].name)
@@ -81,7 +86,9 @@ impl Driver<'_, '_> {
             })
             .collect();
         let mut values = Vec::new();
-        for (Loop { counted, schedule, .. }, [first, limit, step, _]) in nest.loops.iter_mut().zip(&names) {
+        for (Loop { counted, schedule, .. }, [first, limit, step, _]) in
+            loops.iter_mut().map(|it| &mut **it).zip(&names)
+        {
             values.extend([
                 (&**first, &mut counted.first),
                 (limit, &mut counted.limit),
@@ -110,7 +117,7 @@ impl Driver<'_, '_> {
             let count = Expr { span: of.span, ..of.counted.count(self.lowering.program) };
             Axis { count: define_count(self.lowering.program, output, &names[3], count), of: of.clone() }
         };
-        nest.loops.iter().zip(&names).map(axis).collect()
+        loops.iter().map(|it| &**it).zip(&names).map(axis).collect()
     }
 
     /// What sequential loops would leave in their counters.

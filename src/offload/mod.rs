@@ -30,6 +30,7 @@ pub use feedback::Feedback;
 pub use region::Region;
 
 use crate::analysis::Effects;
+use crate::analysis::nests::Variables;
 use crate::diagnostics::Diagnostic;
 use crate::ir::{FunctionId, HostCode, Name, Program};
 use crate::source::{Source, Span};
@@ -61,6 +62,8 @@ struct Lowering<'a> {
     effects: Effects,
     done: Offloaded,
     taken_names: FxHashSet<Name>,
+    /// Those of the region at hand.
+    steady_parameters: Variables,
     runtime_functions: FxHashMap<&'static str, FunctionId>,
 }
 
@@ -79,6 +82,7 @@ pub fn lower(input: Input, program: &mut Program, mut host_code: HostCode) -> Of
         program,
         done: Offloaded { host_code, ..Offloaded::default() },
         taken_names: words.into_iter().map(Name::from).collect(),
+        steady_parameters: Variables::new(),
         runtime_functions: FxHashMap::default(),
     };
     // Regions come first, since they inline routines with their directives still in them.

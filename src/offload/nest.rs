@@ -1,6 +1,6 @@
 //! Decides which loops of a nest run in parallel, and on what conditions.
 
-use super::build::{block, jumps_out};
+use super::build::block;
 use super::driver::Driver;
 use super::region::atomic_variables;
 use super::scalars::{Question, Role};
@@ -39,6 +39,8 @@ pub struct Loop {
     pub schedule: Schedule,
     /// With an empty body.
     pub header: For,
+    /// The number of the nest's loops around it.
+    pub depth: usize,
     pub span: Span,
     /// How many accesses step through neighbouring elements with it, writes counting double.
     pub contiguity: usize,
@@ -74,6 +76,8 @@ struct Link<'a> {
     counted: Counted,
     span: Span,
     declared: Vec<VariableId>,
+    /// Whether its bounds are the same wherever in the nest it stands.
+    is_rectangular: bool,
 }
 
 /// How a loop's independence is known.
@@ -133,7 +137,7 @@ impl Driver<'_, '_> {
     ) -> Result<Nest, Obstacle> {
         let mut chain = self.chain(statement)?;
         chain.truncate(if ambition == Ambition::OneLoop { 1 } else { chain.len() });
-        let mut references = References::of(self.setting(), statement, &|_, _| false);
+        let mut references = References::of(self.setting(), statement);
         let own_memory = self.own_memory(statement, chain[0].parts, &mut references);
         let (mut verdicts, mut same) = (Vec::<Result<Grounds, Obstacle>>::new(), Vec::new());
         for link in &chain {
@@ -153,7 +157,7 @@ impl Driver<'_, '_> {
                 None => Err(Obstacle::NotCounted),
             };
             let is_last = matches!(verdict, Err(Obstacle::Sequential))
-                || (verdict.is_err() && ambition != Ambition::Interchange);
+                || (verdict.is_err() && (ambition != Ambition::Interchange || !link.is_rectangular));
             if ambition == Ambition::Promises && !matches!(verdict, Ok(Grounds::Promise)) {
                 verdicts.push(Err(verdict.err().unwrap_or(Obstacle::Sequential)));
                 break;
@@ -180,27 +184,33 @@ impl Driver<'_, '_> {
 
     fn chain<'s>(&self, statement: &'s Stmt) -> Result<Vec<Link<'s>>, Obstacle> {
         let (setting, changed) = (self.setting(), assigned_variables(Node::Stmt(statement)));
+        // A division might trap, if it were done ahead of a loop that does not run.
+        let may_trap = |node: Node| matches!(node.as_expression(), Some(ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, by)) if !constant::is_constant(by));
+        let is_rectangular = |counted: &Counted| {
+            counted.values().into_iter().map(Node::Expr).all(|it| {
+                mentioned_variables(setting.program, it).is_disjoint(&changed) && !it.any(&may_trap)
+            })
+        };
         let link = |statement: &'s Stmt, declared| {
             let StmtKind::For(parts) = &statement.kind else { return Err(Obstacle::NotCounted) };
             let counted = Counted::of(setting, parts).ok_or(Obstacle::NotCounted)?;
-            if jumps_out(Node::Stmt(&parts.body), true) || leaves_by_goto(&parts.body) {
+            if Node::Stmt(&parts.body).jumps_out(true) || leaves_by_goto(&parts.body) {
                 Err(Obstacle::Exit)
             } else {
-                Ok(Link { parts, counted, span: statement.span, declared })
+                Ok(Link {
+                    parts,
+                    is_rectangular: is_rectangular(&counted),
+                    counted,
+                    span: statement.span,
+                    declared,
+                })
             }
-        };
-        // A division might trap, if it were done ahead of a loop that does not run.
-        let may_trap = |node: Node| matches!(node.as_expression(), Some(ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, by)) if !constant::is_constant(by));
-        let is_rectangular = |link: &Link| {
-            link.counted.values().into_iter().map(Node::Expr).all(|it| {
-                mentioned_variables(setting.program, it).is_disjoint(&changed) && !it.any(&may_trap)
-            })
         };
         let mut chain = vec![link(statement, Vec::new())?];
         loop {
             let mut declared = Vec::new();
             let inner = only_loop(&chain[chain.len() - 1].parts.body, &mut declared);
-            match inner.and_then(|inner| link(inner, declared).ok()).filter(is_rectangular) {
+            match inner.and_then(|inner| link(inner, declared).ok()).filter(|it| it.is_rectangular) {
                 Some(inner) => chain.push(inner),
                 None => return Ok(chain),
             }
@@ -230,7 +240,9 @@ impl Driver<'_, '_> {
             let is_temporary = setting.program.variables[variable].ty.is_scalar()
                 && addressed.contains(&variable)
                 && !atomic.contains(&variable)
-                && !self.kept.contains(&variable);
+                && !self.kept.contains(&variable)
+                && ((references.unseen.is_some() && self.captured.contains(&variable))
+                    || references.is_set_before_use(Root::Variable(variable)));
             match () {
                 _ if reduced(variable) => None,
                 _ if is_listed || (is_promised(parts) && is_confined) => Some((variable, false)),
@@ -332,7 +344,7 @@ impl Driver<'_, '_> {
         };
         let (mut first_proved, mut reductions) = (None, Vec::new());
         for (link, verdict) in chain.iter().zip(verdicts) {
-            let own = described(link, references);
+            let own = described(link, nest.loops.len() + nest.skipped.len(), references);
             match verdict {
                 Err(obstacle) => nest.skipped.push((own, obstacle.clone())),
                 Ok(grounds) => {
@@ -362,6 +374,8 @@ impl Driver<'_, '_> {
             nest.overlap_tests =
                 tests.map_err(|through| Obstacle::Dependence { through, is_certain: false })?;
         }
+        // The host works out the counters' last values.
+        let live_after = &(live_after - &chain.iter().map(|link| link.counted.counter).collect());
         let is_marked = chain[0].parts.schedule.is_some();
         let question = Question {
             body: &nest.iteration(),
@@ -395,11 +409,12 @@ fn is_promised(parts: &For) -> bool {
     parts.schedule.as_ref().is_some_and(|it| it.independence == Independence::Promised)
 }
 
-fn described(link: &Link, references: &References) -> Loop {
+fn described(link: &Link, depth: usize, references: &References) -> Loop {
     let counter = references.counter_of(link.parts);
     let is_contiguous = |reference: &Reference| counter.is_some_and(|it| reference.is_contiguous_in(it));
     let mut stores = references.all.iter().filter(|it| it.is_write);
     Loop {
+        depth,
         counted: link.counted.clone(),
         schedule: link.parts.schedule.as_deref().cloned().unwrap_or_default(),
         header: For {

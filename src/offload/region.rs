@@ -74,7 +74,14 @@ impl Lowering<'_> {
         reduced.extend(atomic_variables(&body));
 
         let captured = self.captured_variables(&body);
-        let addressed = nests::addressed_variables(Node::Stmt(&body));
+        let mut addressed = nests::addressed_variables(Node::Stmt(&body));
+        let is_aliased = |&&it: &&VariableId| {
+            self.program.variables[it].ty.is_arithmetic()
+                && matches!(scope.sharing(it, &reduced), Sharing::Mapped { .. })
+                && self.may_be_pointed_at(&scope, it)
+        };
+        addressed.extend(captured.iter().filter(is_aliased));
+        self.steady_parameters = self.steady_parameters(&scope, &captured);
         let (flow, changed) =
             (Flow::of(self.program, Node::Stmt(&body)), assigned_variables(Node::Stmt(&body)));
         let is_kept = |this: &Self, variable: VariableId, reduced: &Variables| {
@@ -157,10 +164,7 @@ impl Lowering<'_> {
                 None
             })
         });
-        let mut leaving = [true, false]
-            .into_iter()
-            .any(|is_break| super::build::jumps_out(Node::Stmt(body), is_break))
-            .then_some(body.span);
+        let mut leaving = Node::Stmt(body).is_left_by_jump().then_some(body.span);
         Node::Stmt(body).walk(&mut |node| match node.as_statement() {
             Some(StmtKind::Return(_)) => leaving = Some(node.span()),
             Some(StmtKind::Goto(label)) if !labels.contains(&label) => leaving = Some(node.span()),

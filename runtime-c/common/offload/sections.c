@@ -123,7 +123,8 @@ static phrase describe_origin(const tdp_mapping *mapping) {
 tdp_mapping *tdp_find_piece(const tdp_call *call, tdp_table *table, const tdp_piece *piece) {
   if (piece->bytes == 0) return piece->base ? tdp_find_pointee(call, table, piece->start, piece->base) : NULL;
   tdp_mapping *mapping = tdp_find_mapping(call, table, piece->start, piece->bytes);
-  if (!mapping || piece->action & TDP_IMPLICIT || tdp_holds(mapping, piece->start, piece->bytes)) return mapping;
+  const bool may_be_partial = (piece->action & (TDP_IMPLICIT | TDP_EXACT)) == TDP_IMPLICIT;
+  if (!mapping || may_be_partial || tdp_holds(mapping, piece->start, piece->bytes)) return mapping;
   tdp_fail(call,
            "%s is only partly present on the device: it is %zu bytes from offset %td, "
            "but %zu bytes from offset %td were mapped %s%s%s%s",

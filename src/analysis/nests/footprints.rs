@@ -27,6 +27,19 @@ impl References {
         setting.has_safe_pointers || is_restricted(root)
     }
 
+    /// Whether the ends of a root's reach are certain to be used, and it has numbers alone.
+    pub fn is_reach_exact(&self, root: Root) -> bool {
+        let is_counted = |index: &Polynomial| {
+            index.varying().all(|it| self.symbols.varying[it].step.is_some()) && index.varying().count() <= 2
+        };
+        let mut own = self.all.iter().filter(|it| it.path.root == root);
+        own.all(|it| {
+            !it.is_conditional
+                && it.loops.iter().all(|&it| self.symbols.dense_range(it).is_some())
+                && matches!(&it.path.steps[..], [Step::Index(index)] if is_counted(index))
+        })
+    }
+
     /// With `is_rows`, that of the rows which the root's elements point to.
     pub fn footprint(&mut self, root: Root, is_rows: bool) -> Footprint {
         let is_own = |it: &&Reference| it.path.root == root && (!is_rows || it.path.loads() > 0);
@@ -100,7 +113,16 @@ impl References {
                         .source_of(it.root)
                         .is_none_or(|it| matches!(it.steps.last(), Some(Step::Index(_))))
                 });
-            let is_promised = sides.iter().any(|side| self.is_trusted(setting, side.root)) && !is_one_table;
+            let is_promised = {
+                let is_trusted = sides.map(|side| self.is_trusted(setting, side.root));
+                // A pointer that is worked out from a `restrict` one shares its memory.
+                let is_unrelated = |side: usize| {
+                    is_trusted[side]
+                        || is_direct(side)
+                        || matches!([first, second][side], Root::Variable(it) if setting.steady_parameters.contains(&it))
+                };
+                ((is_trusted[0] && is_unrelated(1)) || (is_trusted[1] && is_unrelated(0))) && !is_one_table
+            };
             let is_one_array = sides[0].root == sides[1].root && sides.iter().any(|side| side.loads() == 0);
             if is_promised || is_one_array || (is_direct(0) && is_direct(1)) || is_constant(1) {
                 continue;

@@ -34,6 +34,8 @@ pub struct Setting<'a> {
     pub effects: &'a Effects,
     /// The scalars whose address is taken.
     pub addressed: &'a Variables,
+    /// The pointers that came from the function's caller, and so from none of its `restrict` ones.
+    pub steady_parameters: &'a Variables,
     pub has_strict_aliasing: bool,
     pub has_safe_pointers: bool,
 }

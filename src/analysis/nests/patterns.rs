@@ -23,7 +23,7 @@ impl Symbols {
     }
 
     /// The first and last values of a counter that takes every one between them, if those are fixed.
-    fn dense_range(&self, counter: usize) -> Option<[&Polynomial; 2]> {
+    pub(super) fn dense_range(&self, counter: usize) -> Option<[&Polynomial; 2]> {
         let varying = &self.varying[counter];
         let [first, last] = [varying.bounds[0].as_ref()?, varying.bounds[1].as_ref()?];
         (varying.step.as_ref()?.as_constant() == Some(1) && first.is_fixed() && last.is_fixed())
@@ -89,7 +89,7 @@ impl References {
             own.iter().all(|it| it.path.steps.iter().all(|it| matches!(it, Step::Index(_) | Step::Field(_))));
         is_followed
             && !self.escaped.contains(&root)
-            && own.iter().any(|it| it.is_write)
+            && own.iter().any(|it| !it.is_write)
             && (0..own.len())
                 .filter(|&it| !own[it].is_write)
                 .all(|read| own[..read].iter().any(|write| self.covers(write, &own[read])))

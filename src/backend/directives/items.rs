@@ -95,6 +95,7 @@ impl Speller<'_> {
             (says("always"), "TDP_ALWAYS"),
             (says("present"), "TDP_PRESENT"),
             (transfer.is_implicit, "TDP_IMPLICIT"),
+            (transfer.is_exact, "TDP_EXACT"),
         ];
         let words: Vec<&str> = own
             .iter()

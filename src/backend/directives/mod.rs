@@ -8,11 +8,11 @@ use super::host::Site;
 use super::names::Names;
 use super::printer::{Dialect, Printer};
 use crate::Target;
-use crate::ir::{Definition, Expr, HostCode, HostFunction, Program, Use, VariableId};
+use crate::ir::{Definition, Expr, HostCode, HostFunction, Item, Program, Use, VariableId};
 use crate::offload::{Offloaded, Transfer};
 use crate::output::{Edit, Place};
 use crate::source::{Source, Span, encoding};
-use crate::syntax::directives::{Construct, Mapping};
+use crate::syntax::directives::{Construct, Mapping, Meaning};
 
 /// Spells expressions as host code has them.
 struct Speller<'a> {
@@ -47,9 +47,15 @@ pub fn edits(input: Input, program: &Program, offloaded: &Offloaded) -> [Vec<Edi
             };
             let site = Site { input, program, names, function: function.id, definition };
             early.push(Edit::new(Place::Above(function.item.start), site.hoisted()));
+            let has_own_types =
+                program.records.iter().any(|(_, it)| it.is_local && function.braces.contains(it.span.start));
             for outlined in regions.iter().flat_map(|it| std::iter::once(&it.function).chain(&it.on_host)) {
                 let mut printer = site.printer();
-                printer.function("static ", outlined, &outlined.name);
+                printer.function(
+                    if has_own_types { "static TDP_OPAQUE " } else { "static " },
+                    outlined,
+                    &outlined.name,
+                );
                 late.push(Edit::new(Place::Above(function.item.start), printer.finish() + "\n"));
             }
         }
@@ -80,6 +86,33 @@ impl Speller<'_> {
             edits.push(Edit::new(Place::After(statement.end - 1), format!(" {closing}")));
         }
         edits.push(self.replacement(pragma, opening));
+        // A member cannot be hidden by a declaration, as a variable is.
+        for item in written.directive.items(Meaning::UseDevice).filter(|it| it.base.span.len() > 1) {
+            let length = item.base.span.len();
+            let is_it = |&start: &usize| {
+                !matches!(self.source.at(start - 1), "." | "->")
+                    && (start..)
+                        .zip(item.base.span.indices())
+                        .all(|(a, b)| self.source.at(a) == self.source.at(b))
+            };
+            let uses = statement
+                .indices()
+                .filter(is_it)
+                .map(|start| Place::Instead(Span::new(start, start + length)));
+            edits.extend(uses.map(|place| Edit::new(place, self.device_name(item))));
+        }
+    }
+
+    /// What stands for the device's address of a `use_device` item.
+    fn device_name(&self, item: &Item) -> String {
+        let words: Vec<&str> = item
+            .base
+            .span
+            .indices()
+            .map(|it| self.source.at(it))
+            .filter(|it| it.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+            .collect();
+        format!("{}{}", if item.base.span.len() > 1 { "tdp_device_" } else { "" }, words.join("_"))
     }
 
     /// A compiler gets it on the directive's own line. A reader also gets the directive.

@@ -220,7 +220,8 @@ impl Speller<'_> {
             };
             let variable = self.expression(&item.base);
             lines.push(format!(
-                "__typeof__({variable} + 0) {variable} = tdp_{name}_items[{position}].device;"
+                "__typeof__({variable} + 0) {} = tdp_{name}_items[{position}].device;",
+                self.device_name(item)
             ));
         }
         lines

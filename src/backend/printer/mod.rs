@@ -10,7 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use lines::Lines;
 
 use super::names::{Names, first_free};
-use crate::ir::{Expr, ExprKind, Function, Name, Node, Piece, Program, Stmt, Symbol, Type, VariableId};
+use crate::ir::{
+    Expr, ExprKind, Function, Linkage, Name, Node, Piece, Program, Stmt, Symbol, Type, VariableId,
+};
 use crate::source::{Source, lexer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +90,14 @@ impl<'a> Printer<'a> {
         let signature = function.signature();
         let variables = function.definition.as_ref().map_or(&[][..], |definition| &definition.parameters);
         let mut list = Vec::new();
+        // A struct with no name is spelled by a variable's, which a parameter must not hide.
+        for ty in signature
+            .parameters
+            .iter()
+            .filter(|_| !matches!(function.linkage, Linkage::External | Linkage::Internal))
+        {
+            ty.for_each_part(&mut |part| self.visible.extend(self.names_in_type(part)));
+        }
         for (position, ty) in signature.parameters.iter().enumerate().take(count) {
             let name = variables.get(position).map(|&variable| self.bind(variable));
             list.push(self.declaration(ty, name.as_deref().unwrap_or("")));

@@ -5,7 +5,7 @@
 mod cores;
 mod gpu;
 
-use super::build::{assignment, block, counting, define_count, jumps_out, substitute};
+use super::build::{assignment, block, counting, define_count, substitute};
 use super::driver::Driver;
 use super::launch::{Axis, is_light};
 use super::nest::Nest;
@@ -70,7 +70,7 @@ impl Driver<'_, '_> {
         let is_simple = nest.roles.iter().all(|it| it.1 == Role::Private)
             && nest.own_memory.is_empty()
             && nest.memory_reductions.is_empty();
-        let has_jump = jumps_out(Node::Stmt(&iteration), false) || nest.references.unseen.is_some();
+        let has_jump = Node::Stmt(&iteration).jumps_out(false) || nest.references.unseen.is_some();
         let statements = flattened(iteration.clone());
         let position = statements
             .iter()
@@ -206,8 +206,9 @@ impl Driver<'_, '_> {
             let total = program.add_variable("element", element.ty.unqualified(), span);
             let value = program.variable(total, span);
             substitute(&mut tiling.step, &element, &value);
+            let is_written = assigned_variables(Node::Stmt(&tiling.step)).contains(&total);
             tiling.before.push(assignment(value.clone(), element.clone()));
-            tiling.after.insert(0, assignment(element, value));
+            tiling.after.splice(0..0, is_written.then(|| assignment(element, value)));
             tiling.carried.push(total);
         }
         let name = format!("{}_count", program.variables[tiling.depth.counter].name);

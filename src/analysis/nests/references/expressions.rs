@@ -11,6 +11,14 @@ use crate::ir::{
 };
 use crate::source::Span;
 
+/// What a callee does through a pointer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Read,
+    Result,
+    Update,
+}
+
 impl Collector<'_> {
     pub(super) fn integer(&mut self, expression: &Expr) -> Polynomial {
         match self.value(expression) {
@@ -46,7 +54,7 @@ impl Collector<'_> {
         (bounding.bounds(value), bounding.needs)
     }
 
-    fn fixed(&mut self, fixed: Fixed, ty: &Type) -> Value {
+    pub(super) fn fixed(&mut self, fixed: Fixed, ty: &Type) -> Value {
         if !ty.is_pointer() && ty.integer().is_none_or(|it| it.bytes > 8) {
             return Value::Other;
         }
@@ -331,6 +339,7 @@ impl Collector<'_> {
         let is_fixed = path.steps.iter().all(is_simple)
             && !self.is_local(path.root)
             && !(self.may_change)(
+                path.root,
                 self.found.symbols.origin(path.root),
                 ValueClass::of(self.setting.program, place),
             );
@@ -344,7 +353,7 @@ impl Collector<'_> {
     }
 
     /// Notes what a callee may do through a pointer.
-    fn pass(&mut self, argument: &Expr, is_one_element: bool, may_write: bool) {
+    fn pass(&mut self, argument: &Expr, is_one_element: bool, use_of_it: Use) {
         let value = self.value(argument);
         let Value::Pointer(path) = value else { return };
         if argument.decayed_operand().is_some_and(|it| matches!(it.kind, ExprKind::String(_))) {
@@ -352,8 +361,10 @@ impl Collector<'_> {
         }
         let place = argument.clone().dereference();
         let path = if is_one_element { path } else { path.blurred() };
-        self.note(path.clone(), &place, false);
-        if may_write && !place.ty.innermost().qualifiers.constant {
+        if use_of_it != Use::Result {
+            self.note(path.clone(), &place, false);
+        }
+        if use_of_it != Use::Read && !place.ty.innermost().qualifiers.constant {
             self.note(path, &place, true);
         }
     }
@@ -374,7 +385,11 @@ impl Collector<'_> {
                 .ty
                 .pointee()
                 .is_some_and(|it| it.is_arithmetic() && it.integer().is_none_or(|it| it.bytes > 1));
-            self.pass(argument, is_known && is_number, true);
+            self.pass(
+                argument,
+                is_known && is_number,
+                if is_known && is_number { Use::Result } else { Use::Update },
+            );
         }
         Value::Other
     }
@@ -383,7 +398,11 @@ impl Collector<'_> {
         for (position, argument) in arguments.iter().enumerate() {
             let is_atomic = intrinsic.synchronises() && position == 0;
             let first = self.found.all.len();
-            self.pass(argument, intrinsic.synchronises(), intrinsic != Intrinsic::AtomicLoad);
+            self.pass(
+                argument,
+                intrinsic.synchronises(),
+                if intrinsic == Intrinsic::AtomicLoad { Use::Read } else { Use::Update },
+            );
             let own = self.found.all[first..].iter_mut().filter(|it| it.span == argument.span);
             own.for_each(|reference| reference.is_atomic = is_atomic);
         }

@@ -5,8 +5,8 @@ mod statements;
 
 use rustc_hash::FxHashMap;
 
-use super::symbols::Varying;
-use super::{Polynomial, Setting, Symbols, Variables, assigned_variables};
+use super::symbols::{Fixed, Varying};
+use super::{Flow, Polynomial, Setting, Symbols, Variables, assigned_variables};
 use crate::analysis::ValueClass;
 use crate::ir::{For, GlobalId, Node, Stmt, VariableId};
 use crate::source::Span;
@@ -69,8 +69,32 @@ pub struct References {
 }
 
 impl References {
-    /// A load from a fixed place counts as fixed, unless `may_change` says otherwise. Its read is listed all the same.
-    pub fn of(setting: Setting, statement: &Stmt, may_change: &dyn Fn(Root, ValueClass) -> bool) -> Self {
+    /// A load from a fixed place counts as fixed, unless the statement writes to the same variable. Its read is listed
+    /// all the same, so a write through a pointer to it shows as a dependence.
+    pub fn of(setting: Setting, statement: &Stmt) -> Self {
+        let first = Self::with(setting, statement, &|_, _, _| false);
+        let is_written = |root: Root, class: ValueClass| {
+            matches!(root, Root::Variable(_))
+                && first
+                    .all
+                    .iter()
+                    .any(|it| it.is_write && it.path.root == root && it.class.may_overlap(class))
+        };
+        let is_stale =
+            |it: &(Fixed, bool)| matches!(&it.0, Fixed::Load(path) if is_written(path.root, ValueClass::Any));
+        if first.symbols.fixed.iter().any(is_stale) {
+            Self::with(setting, statement, &|root, _, class| is_written(root, class))
+        } else {
+            first
+        }
+    }
+
+    /// `may_change` gets a load's root, and the variable that this is reached from.
+    pub fn with(
+        setting: Setting,
+        statement: &Stmt,
+        may_change: &dyn Fn(Root, Root, ValueClass) -> bool,
+    ) -> Self {
         let mut collector = Collector {
             setting,
             may_change,
@@ -81,6 +105,15 @@ impl References {
             is_conditional: false,
             found: Self::default(),
         };
+        // Until they are assigned, variables have their values from before.
+        for variable in Flow::of(setting.program, Node::Stmt(statement))
+            .exposed
+            .intersection(&collector.assigned.clone())
+            .filter(|&&it| !setting.is_in_memory(it))
+        {
+            let value = collector.fixed(Fixed::Variable(*variable), &setting.program.variables[*variable].ty);
+            collector.values.insert(*variable, value);
+        }
         collector.statement(statement);
         collector.found
     }
@@ -100,7 +133,7 @@ enum Value {
 
 struct Collector<'a> {
     setting: Setting<'a>,
-    may_change: &'a dyn Fn(Root, ValueClass) -> bool,
+    may_change: &'a dyn Fn(Root, Root, ValueClass) -> bool,
     /// Anywhere in the statement.
     assigned: Variables,
     /// Of the assigned variables, where they are known.

@@ -116,7 +116,12 @@ impl Collector<'_> {
             }
             value => value,
         };
-        self.values.insert(variable, value);
+        // Another path may still have the old value.
+        if let Some(old) =
+            self.values.insert(variable, value).filter(|_| self.is_conditional || !self.loops.is_empty())
+        {
+            self.lose(&old);
+        }
     }
 
     fn for_loop(&mut self, statement: &Stmt, parts: &For) {
@@ -156,6 +161,7 @@ impl Collector<'_> {
         self.loops.push(counter);
         self.inside(|this| {
             this.facts.push(reach);
+            this.is_conditional |= Node::Stmt(&parts.body).jumps_out(true);
             this.statement(&parts.body);
         });
         self.loops.pop();
