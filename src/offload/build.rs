@@ -80,6 +80,14 @@ pub fn block(statements: Vec<Stmt>, span: Span) -> Stmt {
     Stmt::new(StmtKind::Block(statements), span)
 }
 
+/// Without braces that are around all of them.
+pub fn unwrapped(mut statements: Vec<Stmt>) -> Vec<Stmt> {
+    while matches!(&statements[..], [Stmt { kind: StmtKind::Block(_), pragmas, .. }] if pragmas.is_empty()) {
+        statements = statements.remove(0).into_statements();
+    }
+    statements
+}
+
 /// `for (counter = first; counter < end; counter += step)`, which declares its counter.
 pub fn counting(
     program: &Program,

@@ -111,6 +111,9 @@ impl Driver<'_, '_> {
                 "Loop not parallelized: its trip count is not known when it starts".into()
             }
             Obstacle::Exit => "Loop not parallelized: it has more than one exit".into(),
+            Obstacle::SeveralSections(name) => {
+                format!("Loop not parallelized: its reductions have several sections of {name}")
+            }
             Obstacle::Unseen(what) => format!("Loop not parallelized: {what} may have side effects"),
             Obstacle::LastValue(variable) => {
                 format!("Scalar last value needed after loop for {}", self.name_of(Root::Variable(*variable)))
@@ -189,7 +192,13 @@ impl Driver<'_, '_> {
             let mut names: Vec<String> = nest
                 .overlap_tests
                 .iter()
-                .map(|it| self.name_of(nest.references.symbols.origin(it.root)))
+                .map(|it| {
+                    self.lowering.spell(&nest.references.symbols.named(
+                        self.lowering.program,
+                        it.root,
+                        first.span,
+                    ))
+                })
                 .collect();
             names.dedup();
             self.say(
@@ -222,7 +231,9 @@ impl Driver<'_, '_> {
                     format!("it is treated as one; say so with `reduction({}:{name})`", operator.spelling());
                 self.warn(
                     Span::token(first.span.start),
-                    format!("this parallel loop accumulates into `{name}`, with no `reduction` clause"),
+                    format!(
+                        "this parallel loop accumulates into `{name}`, and no `reduction` clause says how"
+                    ),
                     &help,
                 );
                 self.rescued.insert(variable);

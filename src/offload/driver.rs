@@ -345,11 +345,45 @@ impl<'l, 'a> Driver<'l, 'a> {
         let (Scope { host, statement: region, directive, .. }, own) =
             (self.scope, &self.lowering.program.variables[variable]);
         let is_local = host.braces.contains(own.span.start)
-            && super::host_liveness::is_only_in(self.lowering.input.source, host, *region, &own.name);
+            && super::host_liveness::is_only_in(self.lowering.input.source, host, &[*region], &own.name);
         let is_named = !self.scope.meanings(directive, variable).is_empty();
         let is_needed = self.captured.contains(&variable)
             && (!is_local || is_named || self.lowering.is_read_later(self.scope, variable));
         !is_needed && self.is_only_in(variable, statement)
+    }
+
+    /// Whether a loop that is around the statement, and not around the variable's declaration, may carry its values.
+    pub(super) fn is_carried_around(&self, variable: VariableId, statement: &Stmt) -> bool {
+        let is_it = |node: Node| matches!(node, Node::Stmt(it) if std::ptr::eq(it, statement));
+        let carries = |node: Node| {
+            matches!(node, Node::Stmt(it) if it.is_loop())
+                && !is_it(node)
+                && node.any(&is_it)
+                && !node.any(&|it| it.declared_variable() == Some(variable))
+        };
+        Node::Stmt(self.region).any(&carries)
+    }
+
+    /// Whether a variable is a local that host code itself never uses, and that no clause moves.
+    pub(super) fn is_only_in_regions(&self, variable: VariableId) -> bool {
+        let (host, own) = (self.scope.host, &self.lowering.program.variables[variable]);
+        let regions: Vec<_> = host
+            .uses
+            .iter()
+            .filter(|it| it.directive.outermost().is_compute())
+            .map(|it| it.statement)
+            .collect();
+        let is_moved = host.uses.iter().any(|it| !self.scope.meanings(&it.directive, variable).is_empty());
+        host.braces.contains(own.span.start)
+            && !is_moved
+            && super::host_liveness::is_only_in(self.lowering.input.source, host, &regions, &own.name)
+    }
+
+    /// Whether each gang or thread would have set a pointer for itself, perhaps to memory of its own.
+    pub(super) fn is_thread_pointer(&self, variable: VariableId) -> bool {
+        self.lowering.program.variables[variable].ty.is_pointer()
+            && !self.captured.contains(&variable)
+            && !self.scope.directive.has(Construct::Kernels)
     }
 
     fn is_only_in(&self, variable: VariableId, statement: &Stmt) -> bool {

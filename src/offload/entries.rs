@@ -1,6 +1,6 @@
 //! Makes entries of parts of a region, and lends them the scalars that they write.
 
-use super::build::{assignment, block, define, size_of, writable};
+use super::build::{assignment, block, define, size_of, unwrapped, writable};
 use super::driver::Driver;
 use crate::analysis::nests::{Flow, Variables, assigned_variables, mentioned_variables};
 use crate::ir::{
@@ -68,7 +68,7 @@ impl Driver<'_, '_> {
     ) -> (FunctionId, Stmt) {
         let index = Counter { variable: index, is_declared: true, span };
         let mut statements = vec![Stmt::new(
-            StmtKind::Tlp(Box::new(Tlp { index, extent, stride, body: block(body, span) })),
+            StmtKind::Tlp(Box::new(Tlp { index, extent, stride, body: block(unwrapped(body), span) })),
             span,
         )];
         let mut outer = mentioned_variables(self.lowering.program, Node::Stmt(&statements[0]));

@@ -29,9 +29,10 @@ pub fn may_be_changed(source: &Source, function: &HostFunction, name: &str) -> b
     is_address_taken(source, function, name) || mentions(source, function, name).any(is_target)
 }
 
-/// Whether nothing outside the region names it, but for its declaration.
-pub fn is_only_in(source: &Source, function: &HostFunction, region: Span, name: &str) -> bool {
-    mentions(source, function, name).filter(|&token| !region.contains(token)).count() <= 1
+/// Whether nothing outside the regions names it, but for its declaration.
+pub fn is_only_in(source: &Source, function: &HostFunction, regions: &[Span], name: &str) -> bool {
+    mentions(source, function, name).filter(|&token| regions.iter().all(|it| !it.contains(token))).count()
+        <= 1
 }
 
 /// The region's own next run is not counted.

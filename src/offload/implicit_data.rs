@@ -87,12 +87,20 @@ impl Lowering<'_> {
             .filter(|it| !it.item.sections.is_empty());
             return rows.unwrap_or_else(|| {
                 let is_written = inference.is_written(root) && !base.ty.innermost().qualifiers.constant;
-                let action = self.implicit_action(scope, is_written, false);
+                // A copy would hold the host's pointers.
+                let is_deep =
+                    inference.references.all.iter().any(|it| it.path.root == root && it.path.loads() > 0)
+                        && scope.directive.dialect != Dialect::OpenMp;
+                let action = if is_deep {
+                    Action::Map(Mapping::Present)
+                } else {
+                    self.implicit_action(scope, is_written, false)
+                };
                 self.report_implicit(
                     scope,
                     action,
                     &self.program.variables[variable].name.clone(),
-                    if base.ty.is_array() { "[:]" } else { "" },
+                    &"[:]".repeat(std::iter::successors(base.ty.element(), |it| it.element()).count()),
                 );
                 Transfer::implicit(base, action)
             });
@@ -131,7 +139,7 @@ impl Lowering<'_> {
                     && !has_loads
                     && reach.iter().flatten().chain(&needs).all(|it| !symbols.reads_memory(it)))
         });
-        let spell = |root| self.spell(&symbols.root_expression(self.program, root, span));
+        let spell = |root| self.spell(&symbols.named(self.program, root, span));
         let Some(reach) = reach else {
             let declared = base
                 .as_variable()
@@ -208,25 +216,12 @@ impl Lowering<'_> {
             let base = symbols.root_expression(self.program, root, scope.statement);
             let place = symbols.place(self.program, path, scope.statement);
             let is_named = transfers.iter().any(|it| {
-                it.item.base.is_same_as(&place)
-                    || (!is_member
-                        && it.item.sections.len() > 1
-                        && it.item.base.as_variable() == Some(origin))
+                let is_table =
+                    !is_member && it.item.sections.len() > 1 && it.item.base.as_variable() == Some(origin);
+                is_table || it.item.base.is_same_as(&place)
             });
             if captured.contains(&origin) && is_readable && !scope.is_device_pointer(origin) && !is_named {
-                let mut transfer = self.inferred(
-                    scope,
-                    inference,
-                    if base.is_lvalue() || !is_readable { base } else { place.clone() },
-                    root,
-                );
-                if let crate::ir::ExprKind::Conditional(..) =
-                    inference.references.symbols.root_expression(self.program, root, scope.statement).kind
-                {
-                    transfer.item.base =
-                        inference.references.symbols.root_expression(self.program, root, scope.statement);
-                }
-                transfers.push(transfer);
+                transfers.push(self.inferred(scope, inference, base, root));
             }
         }
     }

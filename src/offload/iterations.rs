@@ -80,6 +80,14 @@ impl Driver<'_, '_> {
                     statements.push(Stmt::declare(variable, None, span));
                     last_values.push(assignment(self.lend(variable, loans, span).dereference(), value));
                 }
+                Role::WrittenThrough => {
+                    statements.push(Stmt::declare(variable, None, span));
+                    let shared = self.lend(variable, loans, span).dereference();
+                    NodeMut::Stmt(&mut body).rewrite(&mut |node| match node {
+        NodeMut::Expr(it) if matches!(&it.kind, ExprKind::Assign(_, target, _) if target.is_same_as(&value)) => *it = shared.clone().assign(it.clone()),
+        _ => {}
+    });
+                }
                 Role::Shared => {
                     substitute(&mut body, &value, &self.lend(variable, loans, span).dereference())
                 }

@@ -6,7 +6,10 @@ use super::nest::{Loop, Nest};
 use super::scalars::Role;
 use crate::analysis::loops;
 use crate::analysis::nests::{Footprint, Root, Variables, assigned_variables, mentioned_variables};
-use crate::ir::{BinaryOp, Conversion, Expr, ExprKind, Independence, Node, Stmt, Type, constant, library};
+use crate::ir::{
+    BinaryOp, Conversion, Expr, ExprKind, Independence, Node, Piece, Stmt, Type, constant, library,
+};
+use crate::syntax::directives::Operator;
 
 /// In iterations. Inside a sequential loop, the CPU runs a shorter one as it is written.
 const SHORTEST_REPEATED: i128 = 64;
@@ -59,6 +62,7 @@ impl Driver<'_, '_> {
             }
         }
         let mut run = self.run(&nest, &axes);
+        self.allow_for_nans(&nest, &mut run);
         let final_values = self.final_values(&nest, &all_axes, live);
         let is_empty = self.lowering.program.calculate(total, BinaryOp::Greater, zero);
         match allowed.zip(fallback) {
@@ -118,6 +122,43 @@ impl Driver<'_, '_> {
             Axis { count: define_count(self.lowering.program, output, &names[3], count), of: of.clone() }
         };
         loops.iter().map(|it| &**it).zip(&names).map(axis).collect()
+    }
+
+    /// `fmax` takes a NaN for no value at all, which the comparisons that stand in for it do not.
+    fn allow_for_nans(&mut self, nest: &Nest, run: &mut Vec<Stmt>) {
+        let (program, span) = (&mut *self.lowering.program, nest.loops[0].span);
+        for &(variable, role) in &nest.roles {
+            let (Role::Reduction { operator: operator @ (Operator::Min | Operator::Max), .. }, value) =
+                (role, program.variable(variable, span))
+            else {
+                continue;
+            };
+            let takes_it = |node: Node| matches!(node.as_expression(), Some(ExprKind::Call(_, arguments)) if arguments.iter().any(|it| it.is_same_as(&value)));
+            if value.ty.is_integer() || !Node::Stmt(&nest.body).any(&takes_it) {
+                continue;
+            }
+            let spelling = if operator == Operator::Min { "__builtin_inf()" } else { "-__builtin_inf()" };
+            let nothing = Expr::new(
+                ExprKind::Verbatim(vec![Piece::Text(spelling.into())]),
+                value.ty.unqualified(),
+                span,
+            );
+            let (int, mut before) = (program.machine.int(), Vec::new());
+            let test = |a: &Expr, operator, b: &Expr| Expr {
+                ty: int.clone(),
+                ..a.clone().binary(operator, b.clone())
+            };
+            let given =
+                define(program, &mut before, "given", value.ty.unqualified().constant(), value.clone());
+            let is_nan = test(&given, BinaryOp::NotEqual, &given);
+            before.push(when(is_nan.clone(), vec![assignment(value.clone(), nothing.clone())], None));
+            run.splice(0..0, before);
+            run.push(when(
+                program.both(Some(is_nan), test(&value, BinaryOp::Equal, &nothing)),
+                vec![assignment(value, given)],
+                None,
+            ));
+        }
     }
 
     /// What sequential loops would leave in their counters.

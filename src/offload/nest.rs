@@ -30,6 +30,8 @@ pub enum Obstacle {
         is_certain: bool,
     },
     LastValue(VariableId),
+    /// Of the one array with this name, in reductions.
+    SeveralSections(String),
 }
 
 /// One loop of a perfect, rectangular nest.
@@ -245,9 +247,17 @@ impl Driver<'_, '_> {
                     || references.is_set_before_use(Root::Variable(variable)));
             match () {
                 _ if reduced(variable) => None,
-                _ if is_listed || (is_promised(parts) && is_confined) => Some((variable, false)),
+                _ if is_listed
+                    || (is_promised(parts)
+                        && is_confined
+                        && !self.is_carried_around(variable, statement)) =>
+                {
+                    Some((variable, false))
+                }
                 _ if is_promised(parts) && is_temporary => Some((variable, true)),
-                _ if (is_confined || self.is_scratch(variable, statement))
+                _ if (is_confined
+                    || self.is_scratch(variable, statement)
+                    || (is_promised(parts) && self.is_common_scratch(variable, parts, references)))
                     && references.is_set_before_use(Root::Variable(variable)) =>
                 {
                     Some((variable, false))
@@ -256,6 +266,14 @@ impl Driver<'_, '_> {
             }
         };
         outer.into_iter().filter(|&it| setting.is_in_memory(it)).filter_map(role).collect()
+    }
+
+    /// Whether all iterations use the same elements of a variable that only regions name.
+    fn is_common_scratch(&self, variable: VariableId, parts: &For, references: &References) -> bool {
+        let is_common = references
+            .counter_of(parts)
+            .is_some_and(|it| references.is_common_to(Root::Variable(variable), it));
+        is_common && self.is_only_in_regions(variable)
     }
 
     fn ignored(&self, link: &Link, own_memory: &[(VariableId, bool)]) -> Variables {
@@ -279,7 +297,7 @@ impl Driver<'_, '_> {
         // A promise is for gangs that each have their own private data. Here they share one copy.
         let writes_gang_data = references.all.iter().filter(|it| it.is_write && !it.is_atomic).any(|it| {
             matches!(references.symbols.origin(it.path.root), Root::Variable(variable)
-                if !level.ignored.contains(&variable) && !references.declares(variable) && self.is_gang_private(variable, it.path.root))
+                if !level.ignored.contains(&variable) && !references.declares(variable) && (self.is_gang_private(variable, it.path.root) || (self.is_thread_pointer(variable) && !it.uses(level.counter))))
         });
         if is_promised(link.parts)
             && !has_skipped
@@ -395,6 +413,15 @@ impl Driver<'_, '_> {
             }
         }
         for (operator, item) in reductions.into_iter().filter(|it| self.is_in_memory(&it.1)) {
+            let spell = |item: &Item| self.lowering.input.source.spelling(item.span);
+            let differs = |known: &(Operator, Item)| known.0 != operator || spell(&known.1) != spell(&item);
+            if nest
+                .memory_reductions
+                .iter()
+                .any(|known| known.1.base.is_same_as(&item.base) && differs(known))
+            {
+                return Err(Obstacle::SeveralSections(self.lowering.spell(&item.base)));
+            }
             let is_used = Node::Stmt(&nest.body)
                 .any(&|node| matches!(node, Node::Expr(it) if it.is_same_as(&item.base)));
             if is_used && nest.memory_reductions.iter().all(|known| !known.1.base.is_same_as(&item.base)) {

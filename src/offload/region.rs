@@ -11,8 +11,8 @@ use super::{Lowering, routines};
 use crate::analysis::nests::{self, Flow, Variables, assigned_variables, mentioned_variables};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{
-    Definition, Directive, Expr, ExprKind, Function, GlobalId, HostFunction, Intrinsic, Label, Linkage, Node,
-    NodeMut, Stmt, StmtKind, Type, Use, VariableId,
+    Definition, Directive, Expr, ExprKind, Function, GlobalId, HostFunction, Intrinsic, Label, Linkage, Name,
+    Node, NodeMut, Stmt, StmtKind, Type, Use, VariableId,
 };
 use crate::passes;
 use crate::source::Span;
@@ -164,17 +164,13 @@ impl Lowering<'_> {
                 None
             })
         });
-        let mut leaving = Node::Stmt(body).is_left_by_jump().then_some(body.span);
-        Node::Stmt(body).walk(&mut |node| match node.as_statement() {
-            Some(StmtKind::Return(_)) => leaving = Some(node.span()),
-            Some(StmtKind::Goto(label)) if !labels.contains(&label) => leaving = Some(node.span()),
-            _ => {}
-        });
+        let mut leaving = Vec::new();
+        find_jumps(Node::Stmt(body), [true, true], &labels, &mut leaving);
         let error =
             |span| Diagnostic::new(Code::MisplacedDirective, "a jump cannot leave a compute region").at(span);
-        self.done
-            .findings
-            .extend(leaving.map(|span| error(span).help("set a flag, and test it after the region")));
+        self.done.findings.extend(
+            leaving.into_iter().map(|span| error(span).help("set a flag, and test it after the region")),
+        );
     }
 
     /// Static variables become the region's own, unless the device has them or its routines name them too.
@@ -367,11 +363,7 @@ impl Lowering<'_> {
         let sides = frame.before.into_iter().zip(bodies).zip(frame.after).zip(["", "_on_host"]);
         let mut functions = Vec::new();
         for (((before, body), after), suffix) in sides.take(if self.is_apart() { 2 } else { 1 }) {
-            let body = if let [_] = body[..] {
-                body.into_iter().flat_map(Stmt::into_statements).collect()
-            } else {
-                body
-            };
+            let body = super::build::unwrapped(body);
             let (mut body, mut used) = ([before, body, after].concat(), Variables::new());
             body.iter().for_each(|it| used.extend(mentioned_variables(self.program, Node::Stmt(it))));
             body.retain(
@@ -432,4 +424,26 @@ pub fn atomic_variables(body: &Stmt) -> Variables {
         }
     });
     found
+}
+
+/// The flags say whether a `break`, and a `continue`, would leave from here.
+fn find_jumps(
+    node: Node,
+    [is_break_open, is_continue_open]: [bool; 2],
+    labels: &[&Name],
+    found: &mut Vec<Span>,
+) {
+    let leaves = match node.as_statement() {
+        Some(StmtKind::Goto(label)) => !labels.contains(&label),
+        Some(StmtKind::Break) => is_break_open,
+        Some(StmtKind::Continue) => is_continue_open,
+        kind => matches!(kind, Some(StmtKind::Return(_))),
+    };
+    found.extend(leaves.then(|| node.span()));
+    let is_loop = matches!(node, Node::Stmt(it) if it.is_loop());
+    let inside = [
+        is_break_open && !is_loop && !matches!(node.as_statement(), Some(StmtKind::Switch(..))),
+        is_continue_open && !is_loop,
+    ];
+    node.for_each_child(&mut |child| find_jumps(child, inside, labels, found));
 }

@@ -4,7 +4,7 @@ use super::driver::Driver;
 use super::nest::Obstacle;
 use crate::analysis::nests::{Flow, Variables, assigned_variables, reduction_of};
 use crate::ir::{Expr, ExprKind, Item, Node, Stmt, VariableId, constant};
-use crate::syntax::directives::{Construct, Operator};
+use crate::syntax::directives::{Construct, Dialect, Mapping, Meaning, Operator};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -15,6 +15,8 @@ pub enum Role {
     Last,
     /// Iterations write to the one variable, and none reads it.
     Shared,
+    /// Each iteration has its own, and its assignments also go to the one outside.
+    WrittenThrough,
     Reduction {
         operator: Operator,
         is_declared: bool,
@@ -39,6 +41,17 @@ impl Driver<'_, '_> {
         registers.map(|variable| Ok((variable, self.role(question, &flow, variable)?))).collect()
     }
 
+    /// Whether a scalar is more than a temporary that happens to be declared outside.
+    fn is_shared_on_purpose(&self, variable: VariableId) -> bool {
+        let named =
+            [self.scope.meanings(&self.scope.directive, variable), self.scope.outer_meanings(variable)]
+                .concat();
+        let is_copied = named.iter().any(|it| {
+            matches!(it, Meaning::Map(Mapping::Copy | Mapping::Out | Mapping::Present) | Meaning::Shared)
+        });
+        is_copied || self.scope.directive.dialect == Dialect::OpenMp
+    }
+
     fn role(&self, question: &Question, flow: &Flow, variable: VariableId) -> Result<Role, Obstacle> {
         let Question { body, is_promised, .. } = *question;
         let (setting, is_live) = (self.setting(), question.live_after.contains(&variable));
@@ -46,7 +59,15 @@ impl Driver<'_, '_> {
             reductions.iter().rfind(|it| it.1.base.as_variable() == Some(variable)).map(|it| it.0)
         };
         if let Some(operator) = is_declared(question.reductions) {
-            return Ok(Role::Reduction { operator, is_declared: true });
+            return match reduction_of(setting, body, variable) {
+                Some(found) if is_numeric(found) && is_numeric(operator) => {
+                    Ok(Role::Reduction { operator: found, is_declared: found == operator })
+                }
+                None if is_running_value_used(body, variable) => {
+                    Err(Obstacle::Carried { variable, is_certain: true })
+                }
+                _ => Ok(Role::Reduction { operator, is_declared: true }),
+            };
         }
         let keeps_order = !setting.program.variables[variable].ty.is_integer()
             && !is_promised
@@ -74,10 +95,27 @@ impl Driver<'_, '_> {
             _ if !is_live => Ok(Role::Private),
             _ if flow.certain.contains(&variable) => Ok(Role::Last),
             _ if is_only_set && (is_promised || is_flag) => Ok(Role::Shared),
+            _ if is_promised && self.is_shared_on_purpose(variable) => Ok(Role::WrittenThrough),
             _ if is_promised => Ok(Role::Private),
             _ => Err(Obstacle::LastValue(variable)),
         }
     }
+}
+
+fn is_numeric(operator: Operator) -> bool {
+    matches!(operator, Operator::Add | Operator::Multiply | Operator::Min | Operator::Max)
+}
+
+/// Whether a statement stores something made of the variable somewhere else in memory.
+fn is_running_value_used(body: &Stmt, variable: VariableId) -> bool {
+    let is_it = |node: Node| matches!(node, Node::Expr(it) if it.as_variable() == Some(variable));
+    Node::Stmt(body).any(&|node| match node.as_expression() {
+        Some(ExprKind::Assign(_, target, value)) => {
+            target.as_variable().is_none()
+                && (Node::Expr(value).any(&is_it) || Node::Expr(target).any(&is_it))
+        }
+        _ => false,
+    })
 }
 
 /// The values that are assigned to a variable, and how often it is mentioned in all.

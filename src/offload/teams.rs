@@ -8,7 +8,8 @@ use super::build::{block, counting, define, define_count, when};
 use super::interpret::{Surroundings, has_construct};
 use crate::analysis::nests::{Counted, Variables, assigned_variables};
 use crate::ir::{
-    BinaryOp, Directive, Expr, ExprKind, Independence, Node, Program, Schedule, Stmt, StmtKind, VariableId,
+    BinaryOp, Conversion, Directive, Expr, ExprKind, Independence, Node, Program, Schedule, Stmt, StmtKind,
+    VariableId,
 };
 use crate::source::Span;
 use crate::syntax::directives::{Construct, Meaning};
@@ -60,7 +61,12 @@ impl Workers {
             2 | 3 => (self.thread.as_ref().map(|it| &it[position - 2]), position as i128 - 2),
             _ => (self.limit.as_ref(), MOST_THREADS),
         };
-        Some(known.cloned().unwrap_or_else(|| program.int(otherwise, call.span)).coerce(&call.ty))
+        let value = known.cloned().unwrap_or_else(|| program.int(otherwise, call.span));
+        Some(if value.ty.matches(&call.ty) {
+            value
+        } else {
+            value.convert(Conversion::Cast, call.ty.clone())
+        })
     }
 }
 
@@ -80,15 +86,17 @@ impl Lowering<'_> {
             .items(Meaning::FirstPrivate)
             .any(|it| it.base.as_variable().is_some_and(|it| changed.contains(&it)));
         let shares_work = directive.is_loop() || has_construct(node, &Construct::is_loop);
+        // Without -fopenmp, a program's own stand-ins for the queries tell it that it is alone.
+        let is_repeated = !shares_work && self.input.options.host_openmp;
         let synchronises = directive.has(Construct::Once)
             || has_construct(node, &|it| {
                 matches!(it, Construct::For | Construct::Loop | Construct::Once | Construct::Barrier)
             });
         let is_free = workers.is_known && workers.team.is_none() && workers.thread.is_none();
         let has_teams = directive.has(Construct::Teams)
-            && (asks || counts_on_copies || (!shares_work && directive.value(Meaning::Gangs).is_some()));
+            && (asks || counts_on_copies || (is_repeated && directive.value(Meaning::Gangs).is_some()));
         let has_threads =
-            directive.has(Construct::Threads) && !synchronises && (asks || counts_on_copies || !shares_work);
+            directive.has(Construct::Threads) && !synchronises && (asks || counts_on_copies || is_repeated);
         if !is_free || !(has_teams || has_threads) {
             // Code that is told it is alone may act on that.
             inside.doubts_promises |= asks && is_free && !directive.has(Construct::Target)

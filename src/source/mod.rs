@@ -18,7 +18,7 @@ use std::ops::Range;
 pub use lexer::TokenKind;
 pub use original::OriginalFile;
 pub use origins::{Comments, Origins};
-pub use preprocessed::{Inclusion, InclusionId, Source, Token};
+pub use preprocessed::{Inclusion, InclusionId, Pragma, Source, Token};
 
 /// A run of tokens of the preprocessed file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

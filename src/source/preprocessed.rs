@@ -144,6 +144,10 @@ impl<'a> Source<'a> {
         Some(self.at(index)).filter(|word| !self.free_words.contains(word)).unwrap_or("")
     }
 
+    pub fn is_c89(&self) -> bool {
+        self.free_words.contains(&"restrict")
+    }
+
     pub fn kind(&self, index: usize) -> TokenKind {
         self.token(index).map_or(TokenKind::Newline, |token| token.kind)
     }

@@ -51,7 +51,8 @@ tdp_storage *tdp_take_storage(const tdp_call *call, const char *name, size_t byt
   tdp_storage *storage = reuse(device, bytes);
   if (!storage) {
     __atomic_store_n(&tdp_free_spare_memory, tdp_empty_pool, __ATOMIC_RELAXED);
-    char *memory = tdp_try_allocating(call, TDP_TARGET_MEMORY, bytes);
+    /* An atomic operation on the last byte takes the whole word around it. */
+    char *memory = tdp_try_allocating(call, TDP_TARGET_MEMORY, (bytes + 3) / 4 * 4);
     if (!memory)
       tdp_fail(call, "cannot allocate %zu bytes (%.1f GiB) for `%s`: the device is out of memory", bytes,
                (double)bytes / (1 << 30), name);

@@ -122,7 +122,10 @@ static phrase describe_origin(const tdp_mapping *mapping) {
 
 tdp_mapping *tdp_find_piece(const tdp_call *call, tdp_table *table, const tdp_piece *piece) {
   if (piece->bytes == 0) return piece->base ? tdp_find_pointee(call, table, piece->start, piece->base) : NULL;
-  tdp_mapping *mapping = tdp_find_mapping(call, table, piece->start, piece->bytes);
+  /* An inferred extent may reach into a neighbour, so the mapping that holds element 0 comes first. */
+  const bool holds_base = piece->action & TDP_IMPLICIT && piece->base - piece->start < piece->bytes;
+  tdp_mapping *mapping = holds_base ? tdp_find_mapping(call, table, piece->base, 1) : NULL;
+  if (!mapping) mapping = tdp_find_mapping(call, table, piece->start, piece->bytes);
   const bool may_be_partial = (piece->action & (TDP_IMPLICIT | TDP_EXACT)) == TDP_IMPLICIT;
   if (!mapping || may_be_partial || tdp_holds(mapping, piece->start, piece->bytes)) return mapping;
   tdp_fail(call,

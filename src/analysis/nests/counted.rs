@@ -56,7 +56,8 @@ impl Counted {
             }
             _ => false,
         };
-        let changed = assigned_variables(Node::Stmt(&parts.body));
+        let mut changed = assigned_variables(Node::Stmt(&parts.body));
+        changed.retain(|&it| !setting.program.variables[it].ty.is_aggregate());
         let is_steady = |value: &Expr| {
             let mentioned = mentioned_variables(setting.program, Node::Expr(value));
             !setting.has_side_effects(value)
@@ -87,8 +88,8 @@ impl Counted {
         };
         let (low, high) =
             if self.is_descending { (self.limit.clone(), first) } else { (first, self.limit.clone()) };
-        let operator = if self.includes_limit { BinaryOp::LessOrEqual } else { BinaryOp::Less };
-        let runs = Expr { ty: program.machine.int(), ..low.clone().binary(operator, high.clone()) };
+        let operator = if self.includes_limit { BinaryOp::GreaterOrEqual } else { BinaryOp::Greater };
+        let runs = Expr { ty: program.machine.int(), ..high.clone().binary(operator, low.clone()) };
         let spare = calculate(
             self.step.clone(),
             BinaryOp::Subtract,

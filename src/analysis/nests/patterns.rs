@@ -73,6 +73,13 @@ impl References {
         self.all.iter().any(|it| it.is_atomic && is_hot(it))
     }
 
+    /// Whether no subscript of a root depends on a counter, or on anything that we cannot follow.
+    pub fn is_common_to(&self, root: Root, counter: usize) -> bool {
+        let is_inner_counter = |atom: usize| atom > counter && self.symbols.dense_range(atom).is_some();
+        let mut writes = self.all.iter().filter(|it| it.path.root == root && it.is_write);
+        writes.all(|it| it.path.subscripts().flat_map(Polynomial::varying).all(is_inner_counter))
+    }
+
     /// Whether one loop writes every element in a root's range, and nothing reads any.
     pub fn is_overwritten(&self, root: Root) -> bool {
         let mut own = self.all.iter().filter(|it| it.path.root == root);

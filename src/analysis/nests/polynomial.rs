@@ -62,7 +62,8 @@ impl Polynomial {
 
     /// Whether large values of some atom make it positive.
     pub fn can_grow(&self) -> bool {
-        self.terms().any(|(factors, coefficient)| !factors.is_empty() && coefficient > 0)
+        let degree = self.leading().map_or(0, |(factors, _)| factors.len());
+        self.terms().any(|(factors, coefficient)| factors.len() == degree.max(1) && coefficient > 0)
     }
 
     /// Whether it is negative for large values of all atoms.

@@ -62,6 +62,7 @@ impl<'a> Bounding<'a> {
     fn limits(&mut self, atom: usize, is_upper: bool) -> Vec<Polynomial> {
         let (varying, side) = (&self.symbols.varying[atom], usize::from(is_upper));
         let own = varying.exact[side].clone().filter(|_| self.is_exact).or(varying.bounds[side].clone());
+        let own = own.filter(|_| !(self.is_exact && varying.is_loose[side]));
         self.needs.extend(varying.needs.iter().cloned());
         let from_fact = |fact: &Polynomial| {
             let (coefficient, rest) =

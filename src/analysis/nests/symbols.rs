@@ -25,6 +25,8 @@ pub(super) struct Varying {
     pub exact: Bounds,
     /// Each must not be negative, for the bounds to hold.
     pub needs: Vec<Polynomial>,
+    /// Whether the least and the greatest value may be far from its bounds, which then say nothing of an array's extent.
+    pub is_loose: [bool; 2],
     /// For a counter, the size of its step.
     pub step: Option<Polynomial>,
 }
@@ -61,13 +63,29 @@ impl Symbols {
 
     /// The greater of two fixed values, or the lesser.
     pub(super) fn extreme(&mut self, a: Polynomial, b: Polynomial, is_greater: bool) -> Polynomial {
-        match (&a - &b).as_constant() {
-            Some(difference) if (difference > 0) == is_greater => a,
-            Some(_) => b,
-            None => Atom::Fixed(
+        match () {
+            _ if self.includes(&a, &b, is_greater) => a,
+            _ if self.includes(&b, &a, is_greater) => b,
+            _ => Atom::Fixed(
                 self.intern(if is_greater { Fixed::Most(a, b) } else { Fixed::Least(a, b) }, true),
             )
             .into(),
+        }
+    }
+
+    /// Whether `whole` is already the greatest, or the least, of `part` and others.
+    fn includes(&self, whole: &Polynomial, part: &Polynomial, is_greater: bool) -> bool {
+        let symbol = (0..self.fixed.len()).find(|&it| *whole == Atom::Fixed(it).into());
+        match symbol.map(|it| &self.fixed[it].0) {
+            _ if let Some(difference) = (whole - part).as_constant() => {
+                difference == 0 || (difference > 0) == is_greater
+            }
+            Some(fixed @ (Fixed::Least(a, b) | Fixed::Most(a, b)))
+                if matches!(fixed, Fixed::Most(..)) == is_greater =>
+            {
+                self.includes(a, part, is_greater) || self.includes(b, part, is_greater)
+            }
+            _ => false,
         }
     }
 
@@ -97,6 +115,12 @@ impl Symbols {
             Root::Pointer(symbol) => self.fixed_expression(program, symbol, span),
             Root::Unknown => Expr::new(ExprKind::Verbatim(Vec::new()), Type::unknown(), span),
         }
+    }
+
+    /// The same, as the user wrote it.
+    pub fn named(&self, program: &Program, root: Root, span: Span) -> Expr {
+        self.source_of(root)
+            .map_or_else(|| self.root_expression(program, root, span), |path| self.place(program, path, span))
     }
 
     /// The lvalue at a path that has only fixed subscripts and members.

@@ -123,9 +123,8 @@ impl Runner {
         let mut printer = site.printer();
         let (file, line) = backend.input.source.file_and_line(self.span.start);
         let file = file.rsplit('/').next().unwrap_or(file);
-        printer
-            .lines
-            .line(&format!("/* One chunk of the TLP at {file}:{line}. Its variables are its own. */"));
+        let part = if self.stride.has_lanes() { "One chunk of the TLP" } else { "One piece of the loop" };
+        printer.lines.line(&format!("/* {part} at {file}:{line}. Its variables are its own. */"));
         let prefix =
             if backend.can_inline(site.program, self.chunk) { "TDP_ALWAYS_INLINE " } else { "static " };
         printer.in_scope(|printer| printer.function(prefix, chunk, &name_of(site, self.chunk)));

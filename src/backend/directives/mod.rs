@@ -11,7 +11,7 @@ use crate::Target;
 use crate::ir::{Definition, Expr, HostCode, HostFunction, Item, Program, Use, VariableId};
 use crate::offload::{Offloaded, Transfer};
 use crate::output::{Edit, Place};
-use crate::source::{Source, Span, encoding};
+use crate::source::{Pragma, Source, Span, TokenKind, encoding, lexer};
 use crate::syntax::directives::{Construct, Mapping, Meaning};
 
 /// Spells expressions as host code has them.
@@ -68,6 +68,18 @@ pub fn edits(input: Input, program: &Program, offloaded: &Offloaded) -> [Vec<Edi
     [early, late]
 }
 
+fn is_for_loop(pragma: &Pragma) -> bool {
+    let mut name = lexer::tokens(pragma.text).map(|it| it.text).take_while(|&it| it != "(");
+    !pragma.is_openacc()
+        && !pragma.is_openmp_offload()
+        && name.any(|word| {
+            matches!(
+                word,
+                "for" | "simd" | "loop" | "taskloop" | "ivdep" | "unroll" | "nounroll" | "novector"
+            )
+        })
+}
+
 impl Speller<'_> {
     fn edit(&self, function: &HostFunction, written: &Use, offloaded: &Offloaded, edits: &mut Vec<Edit>) {
         let (region, statement, pragma) =
@@ -79,6 +91,14 @@ impl Speller<'_> {
             let later = (pragma + 1..self.source.pragmas.len())
                 .take_while(|&it| self.source.pragmas[it].before == statement.start);
             edits.extend(later.map(|it| Edit::new(Place::Pragma(it), "")));
+            // These were for a loop that is no longer here. The region runs it in parallel itself.
+            let earlier =
+                (0..pragma).rev().take_while(|&it| self.source.pragmas[it].before == statement.start);
+            edits.extend(
+                earlier
+                    .filter(|&it| is_for_loop(&self.source.pragmas[it]))
+                    .map(|it| Edit::new(Place::Pragma(it), "")),
+            );
             edits.push(Edit::new(Place::Instead(statement), closing));
         } else if statement.is_empty() {
             opening.extend((!closing.is_empty()).then_some(closing));
@@ -190,10 +210,9 @@ impl Speller<'_> {
     fn operand(&self, value: &Expr) -> String {
         let text = self.expression(value);
         let (mut depth, mut is_tight) = (0, true);
-        for word in crate::source::lexer::tokens(&text) {
-            is_tight &= depth > 0
-                || word.kind != crate::source::TokenKind::Punctuator
-                || matches!(word.text, "." | "->" | "[");
+        for word in lexer::tokens(&text) {
+            is_tight &=
+                depth > 0 || word.kind != TokenKind::Punctuator || matches!(word.text, "." | "->" | "[");
             depth += i32::from(word.text == "[") - i32::from(word.text == "]");
         }
         if is_tight { text } else { format!("({text})") }

@@ -139,32 +139,30 @@ impl Speller<'_> {
             (has(Meaning::Async) && directive.dialect != Dialect::OpenMp, "TDP_ASYNC"),
             (self.input.options.directives.times_regions, "TDP_TIMED"),
         ];
-        let flags = flags
-            .into_iter()
-            .filter(|it| it.0)
-            .map(|it| it.1.to_owned())
-            .reduce(|a, b| format!("{a} | {b}"))
-            .unwrap_or("0".into());
+        let flags =
+            flags.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()).reduce(|a, b| format!("{a} | {b}"));
         let device =
             directive.value(Meaning::Device).map_or("TDP_CURRENT_DEVICE".into(), |it| self.expression(it));
-        let (mut lines, mut items) = (Vec::new(), "0".to_owned());
+        let mut members = Vec::from_iter(flags.map(|flags| format!(".flags = {flags}")));
+        members.extend([format!(".is_wanted = {condition}"), format!(".device = {device}")]);
+        let mut lines = Vec::new();
         if !transfers.is_empty() {
-            items = format!("tdp_{name}_items");
             lines = [
-                vec![format!("tdp_item {items}[] = {{")],
+                vec![format!("tdp_item tdp_{name}_items[] = {{")],
                 transfers.iter().map(item).collect(),
                 vec!["};".into()],
             ]
             .concat();
+            members.extend([format!(".count = {}", transfers.len()), format!(".items = tdp_{name}_items")]);
         }
         let [directive_name, function] =
             [if directive.name.is_empty() { "data" } else { directive.name }, self.function]
                 .map(encoding::quoted);
         lines.push(format!(
-            "tdp_construct tdp_{name}{attribute} = {{{directive_name}, {function}, {}, {flags}, {condition}, {device}, {}, {items}}};",
-            self.place(directive),
-            transfers.len()
+            "tdp_construct tdp_{name}{attribute} = {{{directive_name}, {function}, {},",
+            self.place(directive)
         ));
+        lines.push(format!("    {}}};", members.join(", ")));
         lines
     }
 
@@ -182,7 +180,7 @@ impl Speller<'_> {
     fn structured(&self, directive: &Directive, suffix: &str, transfers: &[Transfer]) -> Vec<String> {
         let (name, condition) = (
             format!("region{suffix}"),
-            self.condition(directive).map_or("1".into(), |it| format!("!!({it})")),
+            self.condition(directive).map_or("1".into(), |it| format!("{it} ? 1 : 0")),
         );
         let mapped = self.mapped(transfers);
         let mut lines = self.preparations(directive);

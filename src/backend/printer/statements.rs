@@ -31,6 +31,19 @@ impl Printer<'_> {
             });
             return self.lines.close("");
         }
+        // In C89 it can declare none, and only our own loops do.
+        if let StmtKind::For(parts) = &statement.kind
+            && let [Stmt { kind: StmtKind::Declare(counter, Some(Initializer::Value(first))), span, .. }] =
+                &parts.start[..]
+            && self.place.is_some_and(|(source, _)| source.is_c89())
+        {
+            let start = vec![
+                Stmt::declare(*counter, None, *span),
+                Stmt::expression(self.program.variable(*counter, *span).assign(first.clone())),
+            ];
+            let kind = StmtKind::For(Box::new(For { start, ..(**parts).clone() }));
+            return self.statement(&Stmt { kind, comments: None, ..statement.clone() });
+        }
         self.statement_with_pragmas(statement);
     }
 

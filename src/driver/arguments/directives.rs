@@ -151,6 +151,8 @@ impl DirectiveFlags {
                 }
                 return Ok(Some(&["-fopenmp"]));
             }
+            // PGI's makefiles ask for its usual optimisations with this.
+            ("-fast", None) => return Ok(Some(&["-O3"])),
             ("-nomp", None) => {
                 self.openmp_device = None;
                 return Ok(Some(&["-fno-openmp"]));

@@ -1,6 +1,6 @@
 //! Tiles for a CPU: operands are packed into panels that stay in the cache, and a small block of sums in registers.
 
-use super::{Operand, Tiled, Writer, element};
+use super::{Operand, Tiled, Writer, comment, element};
 use crate::ir::{BinaryOp, Expr, Stmt, Stride, layout};
 use crate::offload::build::{assignment, block, define, when};
 use crate::offload::driver::Driver;
@@ -66,6 +66,10 @@ impl Driver<'_, '_> {
         };
         let tile = Tile { corner, extent, block, lanes, sums, panels: operands.iter().map(panel).collect() };
 
+        comment(
+            &mut body[0],
+            "/* A tile: its operands are packed into panels, and blocks of its sums stay in registers. */",
+        );
         body.push(writer.start(&tile));
         body.push(writer.repeat(
             "first_step",
@@ -93,7 +97,7 @@ impl Driver<'_, '_> {
         body.push(writer.each_element(&tile, tile.extent.clone(), |writer, places, iterations| {
             vec![writer.with_counters(
                 [Some(&iterations[0]), Some(&iterations[1]), None],
-                writer.carrying(&places, tiled.tiling.after.clone(), false),
+                writer.carrying(&places, tiled.tiling.after.clone()),
             )]
         }));
         host.push(self.entry("loop", number, count, Stride::Task, body, span).1);
@@ -145,7 +149,7 @@ impl Writer<'_> {
         let set = self.each_element(tile, tile.extent.clone(), |this, places, [row, column]| {
             vec![this.with_counters(
                 [Some(&row), Some(&column), None],
-                this.carrying(&places, this.tiled.tiling.before.clone(), true),
+                this.carrying(&places, this.tiled.tiling.before.clone()),
             )]
         });
         block(vec![clear, set], self.tiled.span)

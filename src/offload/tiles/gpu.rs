@@ -1,6 +1,6 @@
 //! Tiles for a GPU: a block stages its operands in shared memory, and each thread keeps several sums.
 
-use super::{Operand, Tiled, Writer, element};
+use super::{Operand, Tiled, Writer, comment, element};
 use crate::ir::{BinaryOp, Conversion, Expr, ExprKind, Intrinsic, Stmt, Stride, Type, constant};
 use crate::offload::build::{assignment, define, when};
 use crate::offload::driver::Driver;
@@ -56,6 +56,10 @@ impl Driver<'_, '_> {
             .map(|(name, ty)| writer.array(&mut body, &format!("{name}s"), ty, &[ELEMENTS, ELEMENTS]))
             .collect();
         let tile = Tile { shape, corner, thread, place, sums };
+        comment(
+            &mut body[0],
+            "/* A block of threads takes a tile, and stages its operands in shared memory. */",
+        );
         let mut stages = Vec::new();
         for operand in &tiling.operands {
             // The spare column spreads a column's elements over the banks.
@@ -75,9 +79,8 @@ impl Driver<'_, '_> {
         body.push(writer.own_elements(&tile, |writer, places, _, [row, column]| {
             let mut statements: Vec<Stmt> =
                 places.iter().map(|it| assignment(it.clone(), writer.number(0))).collect();
-            statements.push(
-                writer.if_inside([&row, &column], writer.carrying(&places, tiling.before.clone(), true)),
-            );
+            statements
+                .push(writer.if_inside([&row, &column], writer.carrying(&places, tiling.before.clone())));
             statements
         }));
         let barrier = || {
@@ -130,7 +133,7 @@ impl Driver<'_, '_> {
             },
         ));
         body.push(writer.own_elements(&tile, |writer, places, _, [row, column]| {
-            vec![writer.if_inside([&row, &column], writer.carrying(&places, tiling.after.clone(), false))]
+            vec![writer.if_inside([&row, &column], writer.carrying(&places, tiling.after.clone()))]
         }));
         let extent =
             writer.program.widened(writer.program.calculate(count, BinaryOp::Multiply, threads.clone()));

@@ -5,7 +5,7 @@
 mod cores;
 mod gpu;
 
-use super::build::{assignment, block, counting, define_count, substitute};
+use super::build::{assignment, block, counting, define_count, substitute, when};
 use super::driver::Driver;
 use super::launch::{Axis, is_light};
 use super::nest::Nest;
@@ -15,7 +15,7 @@ use crate::ir::{
     BinaryOp, Expr, ExprKind, Float, Length, Node, Piece, Program, Stmt, StmtKind, Type, TypeKind,
     VariableId, constant,
 };
-use crate::source::Span;
+use crate::source::{Comments, Span};
 
 /// A tile would be mostly padding, if a loop is known to be shorter.
 const SHORTEST: i128 = 16;
@@ -202,18 +202,25 @@ impl Driver<'_, '_> {
 
     pub(super) fn in_tiles(&mut self, nest: &Nest, axes: &[Axis], mut tiling: Tiling) -> Vec<Stmt> {
         let (span, mut output, program) = (axes[0].of.span, Vec::new(), &mut *self.lowering.program);
+        let name = format!("{}_count", program.variables[tiling.depth.counter].name);
+        let depth_count =
+            define_count(program, &mut output, &name, Expr { span, ..tiling.depth.count(program) });
         if let Some(element) = tiling.element.take() {
             let total = program.add_variable("element", element.ty.unqualified(), span);
             let value = program.variable(total, span);
             substitute(&mut tiling.step, &element, &value);
             let is_written = assigned_variables(Node::Stmt(&tiling.step)).contains(&total);
-            tiling.before.push(assignment(value.clone(), element.clone()));
-            tiling.after.splice(0..0, is_written.then(|| assignment(element, value)));
+            let if_used = |statement| {
+                when(
+                    program.calculate(depth_count.clone(), BinaryOp::Greater, program.int(0, span)),
+                    vec![statement],
+                    None,
+                )
+            };
+            tiling.before.push(if_used(assignment(value.clone(), element.clone())));
+            tiling.after.splice(0..0, is_written.then(|| if_used(assignment(element, value))));
             tiling.carried.push(total);
         }
-        let name = format!("{}_count", program.variables[tiling.depth.counter].name);
-        let depth_count =
-            define_count(program, &mut output, &name, Expr { span, ..tiling.depth.count(program) });
         let tiled =
             Tiled { tiling: &tiling, axes: tiling.order.map(|it| axes[it].clone()), depth_count, span };
         let staged: Vec<String> = tiling.operands.iter().map(|it| self.lowering.spell(&it.read)).collect();
@@ -342,13 +349,12 @@ impl Writer<'_> {
     }
 
     /// Runs `code` on carried values that are kept in `places`.
-    fn carrying(&self, places: &[Expr], code: Vec<Stmt>, stores: bool) -> Vec<Stmt> {
-        let (span, carried) = (self.tiled.span, self.tiled.tiling.carried.iter().zip(places));
-        let loads = carried.clone().map(|(&it, place)| Stmt::declare(it, Some(place.clone()), span));
-        let stores = carried
-            .filter(|_| stores)
-            .map(|(&it, place)| assignment(place.clone(), self.program.variable(it, span)));
-        loads.chain(code).chain(stores).collect()
+    fn carrying(&self, places: &[Expr], code: Vec<Stmt>) -> Vec<Stmt> {
+        let mut whole = block(code, self.tiled.span);
+        for (&variable, place) in self.tiled.tiling.carried.iter().zip(places) {
+            substitute(&mut whole, &self.program.variable(variable, self.tiled.span), place);
+        }
+        whole.into_statements()
     }
 
     /// One step of the inner loop for one element, with these values for its operands.
@@ -360,7 +366,7 @@ impl Writer<'_> {
             .iter()
             .zip(operands)
             .for_each(|(operand, value)| substitute(&mut step, &operand.read, value));
-        self.with_counters(iterations.map(Some), self.carrying(places, step.into_statements(), true))
+        self.with_counters(iterations.map(Some), self.carrying(places, step.into_statements()))
     }
 
     /// Copies an operand for one row or column, and one step.
@@ -421,6 +427,10 @@ impl Writer<'_> {
         let left = self.program.calculate(count.clone(), BinaryOp::Subtract, first.clone());
         self.value(statements, name, self.less(&left, &self.number(most)).choose(left, self.number(most)))
     }
+}
+
+fn comment(statement: &mut Stmt, text: &str) {
+    statement.comments = Some(Comments { leading: vec![text.into()], ..Comments::default() }.into());
 }
 
 fn element(array: &Expr, subscripts: &[&Expr]) -> Expr {

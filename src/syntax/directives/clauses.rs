@@ -67,7 +67,7 @@ pub(super) fn parse(
             clause.words = source.split(inside, ",").into_iter().map(word).collect();
             if !allowed.is_empty() && !matches!(&clause.words[..], [only] if allowed.contains(&only.as_str()))
             {
-                return Err(unsupported(source, span, &format!("it may say {}", allowed.join(", or "))));
+                return Err(unsupported(source, span, &format!("it may say one of: {}", allowed.join(", "))));
             }
         }
         Form::Schedule => {
@@ -75,7 +75,11 @@ pub(super) fn parse(
             let parts = source.split(Span::new(start, inside.end), ",");
             let kinds = ["static", "dynamic", "guided", "auto", "runtime"];
             if !kinds.contains(&source.at(start)) || parts.len() > 2 || parts[0].len() != 1 {
-                return Err(unsupported(source, span, &format!("a schedule is {}", kinds.join(", or "))));
+                return Err(unsupported(
+                    source,
+                    span,
+                    &format!("a schedule is one of: {}", kinds.join(", ")),
+                ));
             }
             clause.values.extend(parts.get(1));
         }
@@ -187,6 +191,27 @@ pub(super) fn check_together(source: &Source, directive: &Directive) -> Parsed<(
             return Err(malformed(
                 format!("this kind of map cannot stand on `{}`", directive.name),
                 clause.span,
+            ));
+        }
+    }
+    let is_private = |clause: &&Clause| {
+        matches!(clause.meaning, Meaning::Private | Meaning::Reduction(_))
+            || (clause.meaning == Meaning::FirstPrivate && !directive.is_loop())
+    };
+    let privates: Vec<(Meaning, Span)> = directive
+        .clauses
+        .iter()
+        .filter(is_private)
+        .flat_map(|clause| clause.items.iter().map(|it| (clause.meaning, it.span)))
+        .collect();
+    for (position, &(meaning, span)) in privates.iter().enumerate() {
+        if privates[..position]
+            .iter()
+            .any(|&(other, earlier)| other != meaning && source.spelling(earlier) == source.spelling(span))
+        {
+            return Err(malformed(
+                format!("`{}` is in two clauses that contradict each other", source.spelling(span)),
+                span,
             ));
         }
     }

@@ -19,6 +19,7 @@ pub const TABLE: Table = Table {
         ("target parallel for", &[Target, Threads, For]),
         ("target parallel for simd", &[Target, Threads, For, Simd]),
         ("target parallel loop", &[Target, Threads, Loop]),
+        ("target parallel sections", &[Target, Threads, Once]),
         ("target teams", &[Target, Teams]),
         ("target teams loop", &[Target, Teams, Loop]),
         ("target teams distribute", &[Target, Teams, Distribute]),

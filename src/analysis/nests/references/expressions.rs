@@ -37,7 +37,7 @@ impl Collector<'_> {
     fn any_value(&mut self, ty: &Type) -> Value {
         match ty.integer() {
             Some(integer) if integer.bytes < 4 && !integer.is_signed => {
-                self.between([Some(0.into()), Some(integer.max().into())], Vec::new())
+                self.loosely_between([Some(0.into()), Some(integer.max().into())], Vec::new())
             }
             Some(_) => Value::Integer(self.unknown()),
             None if ty.is_pointer() => Value::Pointer(Path::anywhere(Root::Unknown)),
@@ -47,6 +47,15 @@ impl Collector<'_> {
 
     fn between(&mut self, bounds: Bounds, needs: Vec<Polynomial>) -> Value {
         Value::Integer(self.found.symbols.vary(Varying { bounds, needs, ..Varying::default() }))
+    }
+
+    fn loosely_between(&mut self, bounds: Bounds, needs: Vec<Polynomial>) -> Value {
+        Value::Integer(self.found.symbols.vary(Varying {
+            bounds,
+            needs,
+            is_loose: [true; 2],
+            ..Varying::default()
+        }))
     }
 
     fn bounds(&mut self, value: &Polynomial) -> (Bounds, Vec<Polynomial>) {
@@ -214,9 +223,11 @@ impl Collector<'_> {
                 let is_unsigned = ty.integer().is_some_and(|it| !it.is_signed);
                 let least =
                     least.filter(|least| least.as_constant().is_none_or(|it| it >= 0) && !is_unsigned);
-                let lowest = if least.is_some() || is_unsigned { 0.into() } else { (-&b).plus(1) };
+                if least.is_none() && !is_unsigned {
+                    return self.loosely_between([Some((-&b).plus(1)), Some(b.plus(-1))], vec![b.plus(-1)]);
+                }
                 needs.extend(least.into_iter().chain([b.plus(-1)]));
-                self.between([Some(lowest), Some(b.plus(-1))], needs)
+                self.between([Some(0.into()), Some(b.plus(-1))], needs)
             }
             (BinaryOp::BitAnd, _, Integer(mask)) if mask.is_fixed() => {
                 self.between([Some(0.into()), Some(mask.clone())], vec![mask])
@@ -328,6 +339,19 @@ impl Collector<'_> {
     }
 
     fn load(&mut self, path: Path, place: &Expr) -> Value {
+        // Member by member, a variable's value can be seen to have been set.
+        let record = place.ty.record().map(|it| &self.setting.program.records[it]).filter(|it| !it.is_union);
+        let fields = record
+            .and_then(|it| it.fields.as_ref())
+            .filter(|it| it.len() <= 16 && it.iter().all(|it| it.bit_width.is_none()));
+        if let Some(fields) = fields.filter(|_| matches!(path.root, Root::Variable(_))) {
+            for (index, field) in fields.iter().enumerate() {
+                let member =
+                    Expr::new(ExprKind::Member(Box::new(place.clone()), index), field.ty.clone(), place.span);
+                self.note(path.clone().then(Step::Field(index)), &member, false);
+            }
+            return Value::Other;
+        }
         self.note(path.clone(), place, false);
         let is_simple = |step: &Step| match step {
             // A subscript under a condition may be out of bounds, and must not be followed ahead of the loop.

@@ -102,6 +102,7 @@ impl References {
             values: FxHashMap::default(),
             facts: Vec::new(),
             loops: Vec::new(),
+            counter_variables: Vec::new(),
             is_conditional: false,
             found: Self::default(),
         };
@@ -140,6 +141,7 @@ struct Collector<'a> {
     values: FxHashMap<VariableId, Value>,
     facts: Vec<Polynomial>,
     loops: Vec<usize>,
+    counter_variables: Vec<VariableId>,
     is_conditional: bool,
     found: References,
 }

@@ -3,7 +3,7 @@
 use super::{Collector, Path, Root, Step, Value};
 use crate::analysis::nests::ranges::Bounding;
 use crate::analysis::nests::symbols::Varying;
-use crate::analysis::nests::{Atom, Counted, Polynomial};
+use crate::analysis::nests::{Counted, Polynomial};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, For, Initializer, Node, Stmt, StmtKind, UnaryOp, VariableId, constant,
 };
@@ -52,11 +52,9 @@ impl Collector<'_> {
             }
             StmtKind::Labelled(_, inner) => {
                 // A jump may bring any values here, but for those of the counters.
-                let is_counter = |value: &Value| {
-                    self.loops.iter().any(|&it| *value == Value::Integer(Atom::Varying(it).into()))
-                };
-                let (kept, lost): (Vec<_>, Vec<_>) =
-                    std::mem::take(&mut self.values).into_iter().partition(|(_, it)| is_counter(it));
+                let (kept, lost): (Vec<_>, Vec<_>) = std::mem::take(&mut self.values)
+                    .into_iter()
+                    .partition(|(it, _)| self.counter_variables.contains(it));
                 lost.iter().for_each(|(_, value)| self.lose(value));
                 self.values.extend(kept);
                 self.facts.iter_mut().for_each(|fact| *fact = Polynomial::default());
@@ -154,17 +152,22 @@ impl Collector<'_> {
             true => ([Some(last), Some(first)], [reached, None]),
             false => ([Some(first), Some(last)], [None, reached]),
         };
-        let value = self.found.symbols.vary(Varying { bounds, exact, needs: Vec::new(), step: Some(step) });
+        let ends_early = Node::Stmt(&parts.body).jumps_out(true);
+        let is_loose = [ends_early && counted.is_descending, ends_early && !counted.is_descending];
+        let value =
+            self.found.symbols.vary(Varying { bounds, exact, is_loose, needs: Vec::new(), step: Some(step) });
         let counter = self.found.symbols.varying.len() - 1;
         self.found.counters.push((parts, counter));
         self.values.insert(counted.counter, Value::Integer(value));
         self.loops.push(counter);
+        self.counter_variables.push(counted.counter);
         self.inside(|this| {
             this.facts.push(reach);
-            this.is_conditional |= Node::Stmt(&parts.body).jumps_out(true);
+            this.is_conditional |= ends_early;
             this.statement(&parts.body);
         });
         self.loops.pop();
+        self.counter_variables.pop();
     }
 
     pub(super) fn condition(&mut self, condition: &Expr) -> Knowledge {

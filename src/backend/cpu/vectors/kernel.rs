@@ -77,7 +77,8 @@ impl Vectorised {
         }
         let (file, line) = input.source.file_and_line(token);
         let file = file.rsplit('/').next().unwrap_or(file);
-        let comment = format!("/* The TLP at {file}:{line}, {} sites at a time. */", plan.lanes);
+        let construct = if input.source.at(token) == "for" { "loop" } else { "TLP" };
+        let comment = format!("/* The {construct} at {file}:{line}, {} sites at a time. */", plan.lanes);
         writer.finish(&comment, &heading, token).print(&mut printer.lines);
         printer.finish()
     }
