@@ -149,6 +149,9 @@ codes! {
     /// Nothing in the file shows whether an `update` is OpenACC's or PGI's, so its sections are read as OpenACC's.
     /// To settle it, include `openacc.h` or `accel.h`.
     DialectAssumed = "W0503",
+    /// A directive says that a loop is parallel, but its number of iterations is not known when it starts, so one
+    /// thread runs it. Count with one integer, up to a bound that the loop does not change, and leave by no `break`.
+    NotCounted = "R0501",
 
     // The driver.
 

@@ -155,6 +155,15 @@ impl Driver<'_, '_> {
                 format!("Loop carried scalar dependence for {name} prevents parallelization")
             }
         };
+        if is_promised && matches!(obstacle, Obstacle::NotCounted | Obstacle::Exit) {
+            let remark = Diagnostic::new(
+                Code::NotCounted,
+                "this loop runs in one thread, since its iterations cannot be counted",
+            );
+            self.lowering.done.findings.push(
+                remark.at(keyword).help("write it as `for (i = first; i < end; i += step)`, with no `break`"),
+            );
+        }
         self.say(span, remark);
     }
 

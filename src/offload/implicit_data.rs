@@ -120,10 +120,8 @@ impl Lowering<'_> {
     fn inferred(&mut self, scope: &Scope, inference: &mut Inference, base: Expr, root: Root) -> Transfer {
         let (span, is_openmp) = (scope.statement, scope.directive.dialect == Dialect::OpenMp);
         let own = || inference.references.all.iter().filter(|it| it.path.root == root);
-        let (has_loads, is_certain) = (
-            own().any(|it| it.path.loads() > 0),
-            own().any(|it| !it.is_conditional) || own().next().is_none(),
-        );
+        let (has_loads, is_certain) =
+            (own().any(|it| it.path.loads() > 0), own().any(|it| !it.is_conditional));
         let is_followed = !(inference.has_stray[0] && inference.has_escaped(root));
         let Footprint { reach, needs, is_written, .. } = inference.references.footprint(root, has_loads);
         let symbols = &inference.references.symbols;
@@ -146,10 +144,7 @@ impl Lowering<'_> {
                 .and_then(|it| self.done.host_code.declared_lengths.get(&it))
                 .filter(|_| !is_openmp && !has_loads);
             let name = spell(root);
-            let mut transfer = Transfer::implicit(
-                base,
-                Action::LookUp { is_required: !is_openmp && (is_certain || has_loads) },
-            );
+            let mut transfer = Transfer::implicit(base, Action::LookUp { is_required: !is_openmp });
             if let Some(length) = declared.cloned() {
                 transfer.item.sections.push(Section { first: None, extent: Extent::Length(length) });
                 transfer.action = self.implicit_action(scope, inference.is_written(root), false);

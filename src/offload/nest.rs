@@ -141,6 +141,14 @@ impl Driver<'_, '_> {
         chain.truncate(if ambition == Ambition::OneLoop { 1 } else { chain.len() });
         let mut references = References::of(self.setting(), statement);
         let own_memory = self.own_memory(statement, chain[0].parts, &mut references);
+        let has_clauses = chain[0].parts.schedule.as_ref().is_some_and(|it| {
+            it.independence != Independence::ToProve || !it.reductions.is_empty() || !it.privates.is_empty()
+        });
+        let found = if has_clauses || !own_memory.is_empty() {
+            Vec::new()
+        } else {
+            self.reductions_in_memory(chain[0].parts, &mut references)
+        };
         let (mut verdicts, mut same) = (Vec::<Result<Grounds, Obstacle>>::new(), Vec::new());
         for link in &chain {
             let has_skipped = verdicts.iter().any(Result::is_err);
@@ -174,7 +182,13 @@ impl Driver<'_, '_> {
         let mut obstacle = verdicts[0].clone().err();
         for depth in (1..=verdicts.len()).rev().filter(|depth| verdicts[depth - 1].is_ok()) {
             match self.assemble(&chain[..depth], &verdicts, &own_memory, &mut references, live_after) {
-                Ok(nest) => return Ok(Nest { references, ..nest }),
+                Ok(nest) => {
+                    return Ok(Nest {
+                        references,
+                        memory_reductions: [nest.memory_reductions, found].concat(),
+                        ..nest
+                    });
+                }
                 Err(found) if depth == 1 || obstacle.is_none() && verdicts[0].is_err() => {
                     obstacle = Some(found)
                 }

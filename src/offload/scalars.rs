@@ -2,8 +2,10 @@
 
 use super::driver::Driver;
 use super::nest::Obstacle;
-use crate::analysis::nests::{Flow, Variables, assigned_variables, reduction_of};
-use crate::ir::{Expr, ExprKind, Item, Node, Stmt, VariableId, constant};
+use crate::analysis::nests::{
+    Flow, References, Variables, assigned_variables, mentioned_variables, reduction_of,
+};
+use crate::ir::{Expr, ExprKind, For, Item, Node, Stmt, VariableId, constant};
 use crate::syntax::directives::{Construct, Dialect, Mapping, Meaning, Operator};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,46 @@ impl Driver<'_, '_> {
         registers.map(|variable| Ok((variable, self.role(question, &flow, variable)?))).collect()
     }
 
+    /// A sum of real numbers changes in its last bits, which only a directive can allow.
+    fn may_reorder(&self, operator: Operator, place: &Expr, is_marked: bool) -> bool {
+        let is_asked = is_marked || self.scope.directive.has(Construct::Kernels);
+        place.ty.is_integer()
+            || matches!(operator, Operator::Min | Operator::Max)
+            || (is_asked && !self.lowering.input.options.wants_same_bits())
+    }
+
+    /// The places in memory, such as `*total`, that a loop only accumulates into.
+    pub(super) fn reductions_in_memory(
+        &self,
+        parts: &For,
+        references: &mut References,
+    ) -> Vec<(Operator, Item)> {
+        let (setting, body, mut places) = (self.setting(), Node::Stmt(&parts.body), Vec::<&Expr>::new());
+        let mut changed = assigned_variables(body);
+        changed.retain(|&it| !setting.is_in_memory(it) || references.declares(it));
+        body.walk(&mut |node| {
+            if let Some(ExprKind::Assign(_, place, _) | ExprKind::Step(_, place)) = node.as_expression()
+                && setting.needs_memory(Node::Expr(place.outermost_object()))
+                && mentioned_variables(setting.program, Node::Expr(place)).is_disjoint(&changed)
+                && places.iter().all(|it| !it.is_same_as(place))
+            {
+                places.push(place);
+            }
+        });
+        let reduction = |place: &Expr| {
+            let operator = reduction_of(setting, &parts.body, place)
+                .filter(|&it| matches!(it, Operator::Add | Operator::Multiply) || place.ty.is_integer())?;
+            let mut spans = Vec::new();
+            body.walk(&mut |node| {
+                spans.extend(matches!(node, Node::Expr(it) if it.is_same_as(place)).then(|| node.span()))
+            });
+            let item = Item { base: place.clone(), sections: Vec::new(), span: place.span };
+            (self.may_reorder(operator, place, parts.schedule.is_some()) && references.reduce_at(&spans))
+                .then_some((operator, item))
+        };
+        places.into_iter().filter_map(reduction).collect()
+    }
+
     /// Whether a scalar is more than a temporary that happens to be declared outside.
     fn is_shared_on_purpose(&self, variable: VariableId) -> bool {
         let named =
@@ -55,11 +97,12 @@ impl Driver<'_, '_> {
     fn role(&self, question: &Question, flow: &Flow, variable: VariableId) -> Result<Role, Obstacle> {
         let Question { body, is_promised, .. } = *question;
         let (setting, is_live) = (self.setting(), question.live_after.contains(&variable));
+        let value = setting.program.variable(variable, body.span);
         let is_declared = |reductions: &[(Operator, Item)]| {
             reductions.iter().rfind(|it| it.1.base.as_variable() == Some(variable)).map(|it| it.0)
         };
         if let Some(operator) = is_declared(question.reductions) {
-            return match reduction_of(setting, body, variable) {
+            return match reduction_of(setting, body, &value) {
                 Some(found) if is_numeric(found) && is_numeric(operator) => {
                     Ok(Role::Reduction { operator: found, is_declared: found == operator })
                 }
@@ -69,14 +112,10 @@ impl Driver<'_, '_> {
                 _ => Ok(Role::Reduction { operator, is_declared: true }),
             };
         }
-        let keeps_order = !setting.program.variables[variable].ty.is_integer()
-            && !is_promised
-            && (self.lowering.input.options.wants_same_bits()
-                || !(question.is_marked || self.scope.directive.has(Construct::Kernels)));
         let recognised =
-            flow.exposed.contains(&variable).then(|| reduction_of(setting, body, variable)).flatten();
+            flow.exposed.contains(&variable).then(|| reduction_of(setting, body, &value)).flatten();
         if let Some(operator) =
-            recognised.filter(|it| !keeps_order || matches!(it, Operator::Min | Operator::Max))
+            recognised.filter(|&it| is_promised || self.may_reorder(it, &value, question.is_marked))
         {
             let has_inner_clause = Node::Stmt(body).any(&|node| {
                 matches!(node.as_statement(), Some(crate::ir::StmtKind::For(it)) if it.schedule.as_ref().is_some_and(|it| is_declared(&it.reductions).is_some()))

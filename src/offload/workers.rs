@@ -392,8 +392,12 @@ impl Driver<'_, '_> {
             &mut crew.sizes,
         );
         let program = &mut *self.lowering.program;
+        let source = self.lowering.input.source;
         let row = pointer.ty.pointee().cloned().unwrap_or_else(Type::unknown);
-        let (element, name) = (row.innermost().unqualified(), self.lowering.input.source.at(item.span.start));
+        let (element, name) = (
+            row.innermost().unqualified(),
+            item.span.indices().find(|&it| source.is_identifier(it)).map_or("reduced", |it| source.at(it)),
+        );
         let first = define_count(program, &mut crew.sizes, "first", first);
         let length = program.calculate(rows, BinaryOp::Multiply, scalar_count(program, &row, span));
         let length = define_count(program, &mut crew.sizes, &format!("{name}_length"), length);
@@ -415,6 +419,14 @@ impl Driver<'_, '_> {
                 vec![statement(program, program.variable(number, span))],
             )
         };
+        if !is_indexed {
+            let program = &mut *self.lowering.program;
+            let start = identity(program, operator, result.clone().dereference());
+            let total = define(program, &mut crew.start, "total", element.clone(), start);
+            substitute(body, &base, &total);
+            crew.end.push(assignment(part.dereference(), total));
+            return self.combine_arrays(operator, [result, partials, length], crew);
+        }
         if !self.lowering.is_apart() {
             let [_, apart] = self.allocate(
                 &format!("{name}_scratch"),
@@ -437,19 +449,22 @@ impl Driver<'_, '_> {
         let shifted =
             part.convert(Conversion::Cast, pointer.ty.unqualified()).binary(BinaryOp::Subtract, first);
         let own = define(program, &mut crew.start, &format!("{name}_own"), pointer.ty.unqualified(), shifted);
-        let replacement = match () {
-            _ if base.ty.is_array() => own.convert(Conversion::Cast, base.ty.pointer_to()).dereference(),
-            _ if is_indexed => own,
-            _ => own.dereference(),
+        let replacement = if base.ty.is_array() {
+            own.convert(Conversion::Cast, base.ty.pointer_to()).dereference()
+        } else {
+            own
         };
         substitute(body, &base, &replacement);
-        let arguments = [result, partials, crew.count.clone(), length]
-            .into_iter()
-            .chain(self.operation(operator, &element, span));
+        self.combine_arrays(operator, [result, partials, length], crew);
+    }
+
+    fn combine_arrays(&mut self, operator: Operator, [result, partials, length]: [Expr; 3], crew: &mut Crew) {
+        let operation = self.operation(operator, &result.clone().dereference().ty, crew.span);
+        let arguments = [result, partials, crew.count.clone(), length].into_iter().chain(operation);
         crew.combinations.push(self.lowering.runtime_statement(
             "tdp_combine_arrays",
             arguments.collect(),
-            span,
+            crew.span,
         ));
     }
 }

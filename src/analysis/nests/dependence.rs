@@ -293,9 +293,16 @@ impl Pair<'_> {
     }
 }
 
+/// Conditions that subtract much seldom hold.
+fn doubt(conditions: &Conditions) -> usize {
+    let terms = conditions.iter().flat_map(Polynomial::terms);
+    conditions.len()
+        + terms.filter(|term| term.1 < 0).map(|(factors, _)| 8 * factors.len().pow(2)).sum::<usize>()
+}
+
 fn better(a: Option<Conditions>, b: Option<Conditions>) -> Option<Conditions> {
     match (a, b) {
-        (Some(a), Some(b)) => Some(if b.is_empty() { b } else { a }),
+        (Some(a), Some(b)) => Some(if doubt(&b) < doubt(&a) { b } else { a }),
         (a, b) => a.or(b),
     }
 }

@@ -48,6 +48,26 @@ impl References {
         self.declared.contains_key(&variable)
     }
 
+    /// The accesses at these places are part of a reduction, and so may come in any order. It changes nothing, and
+    /// says so, unless they are all to one fixed place that the loop is certain to use.
+    pub fn reduce_at(&mut self, spans: &[Span]) -> bool {
+        let own: Vec<&Reference> = self.all.iter().filter(|it| spans.contains(&it.span)).collect();
+        let is_fixed = |it: &&Reference| {
+            it.path == own[0].path
+                && it.path.root != Root::Unknown
+                && it.path.steps.iter().all(|step| {
+                    matches!(step, Step::Field(_)) || matches!(step, Step::Index(index) if index.is_fixed())
+                })
+        };
+        let is_reduced = own.iter().all(is_fixed)
+            && own.iter().any(|it| !it.is_conditional || it.path.subscripts().next().is_none());
+        self.all
+            .iter_mut()
+            .filter(|it| is_reduced && spans.contains(&it.span))
+            .for_each(|it| it.is_atomic = true);
+        is_reduced
+    }
+
     /// Whether a loop inside this counter's steps through memory better than it does.
     pub fn prefers_inner_loop(&self, counter: usize) -> bool {
         let is_long = |inner: usize| {

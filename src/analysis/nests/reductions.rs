@@ -1,21 +1,20 @@
 //! Recognises a variable that a loop only accumulates into.
 
 use super::Setting;
-use crate::ir::{BinaryOp, Expr, ExprKind, Node, Stmt, StmtKind, Type, TypeKind, VariableId, library};
+use crate::ir::{BinaryOp, Expr, ExprKind, Node, Stmt, StmtKind, Type, TypeKind, library};
 use crate::syntax::directives::Operator;
 
-/// The operator, if every mention of the variable is in a statement that accumulates with that one.
-pub fn reduction_of(setting: Setting, body: &Stmt, variable: VariableId) -> Option<Operator> {
-    let ty = &setting.program.variables[variable].ty;
-    let mut finder = Finder { setting, variable, ty, found: Vec::new() };
-    let is_number = ty.is_arithmetic() && ty.integer().is_none_or(|it| it.bytes <= 8);
+/// The operator, if every mention of a variable, or of a place in memory, is in a statement that accumulates with it.
+pub fn reduction_of(setting: Setting, body: &Stmt, place: &Expr) -> Option<Operator> {
+    let mut finder = Finder { setting, place, ty: &place.ty, found: Vec::new() };
+    let is_number = place.ty.is_arithmetic() && place.ty.integer().is_none_or(|it| it.bytes <= 8);
     let is_clean = is_number && finder.accounts_for(Node::Stmt(body));
     finder.found.first().copied().filter(|first| is_clean && finder.found.iter().all(|it| it == first))
 }
 
 struct Finder<'a> {
     setting: Setting<'a>,
-    variable: VariableId,
+    place: &'a Expr,
     ty: &'a Type,
     found: Vec<Operator>,
 }
@@ -35,7 +34,7 @@ impl Finder<'_> {
                     .last()
                     .is_none_or(|last| !matches!(&last.kind, StmtKind::Expr(value) if self.mentions(value)))
             }
-            Node::Expr(expression) => expression.as_variable() != Some(self.variable),
+            Node::Expr(expression) => !self.is_it(expression),
             Node::Stmt(_) => true,
         };
         node.for_each_child(&mut |child| is_clean = is_clean && self.accounts_for(child));
@@ -43,12 +42,11 @@ impl Finder<'_> {
     }
 
     fn is_it(&self, value: &Expr) -> bool {
-        value.without_implicit_conversions().as_variable() == Some(self.variable)
+        value.is_same_as(self.place)
     }
 
     fn mentions(&self, value: &Expr) -> bool {
-        Node::Expr(value)
-            .any(&|node| matches!(node, Node::Expr(inner) if inner.as_variable() == Some(self.variable)))
+        Node::Expr(value).any(&|node| matches!(node, Node::Expr(inner) if self.is_it(inner)))
     }
 
     fn update(&self, update: &Expr) -> Option<Operator> {

@@ -2,7 +2,7 @@
 
 use super::{Collector, Path, Reference, Root, Step, Value};
 use crate::analysis::ValueClass;
-use crate::analysis::nests::ranges::Bounding;
+use crate::analysis::nests::ranges::{Bounding, is_nonnegative};
 use crate::analysis::nests::symbols::{Bounds, Fixed, Varying};
 use crate::analysis::nests::{Atom, Polynomial};
 use crate::ir::library::Effect;
@@ -238,22 +238,38 @@ impl Collector<'_> {
 
     fn choice(&mut self, condition: &Expr, then: Option<&Expr>, otherwise: &Expr, ty: &Type) -> Value {
         let [if_false, if_true] = self.condition(condition);
-        let [(a, mut needs), (b, more)] =
-            [(then, if_true), (Some(otherwise), if_false)].map(|(branch, facts)| {
-                let found = self.under(&facts, |this| match branch.map(|it| this.value(it)) {
-                    Some(Value::Integer(value)) => this.bounds(&value),
-                    lost => {
-                        lost.iter().for_each(|it| this.lose(it));
-                        Default::default()
-                    }
-                });
-                branch.into_iter().for_each(|it| self.forget(Node::Expr(it)));
-                found
+        let (mut values, mut needs) = (Vec::new(), Vec::new());
+        let [a, b] = [(then, &if_true), (Some(otherwise), &if_false)].map(|(branch, facts)| {
+            let found = self.under(facts, |this| match branch.map(|it| this.value(it)) {
+                Some(Value::Integer(value)) => {
+                    let (bounds, more) = this.bounds(&value);
+                    needs.extend(more);
+                    values.push(value);
+                    bounds
+                }
+                lost => {
+                    lost.iter().for_each(|it| this.lose(it));
+                    Bounds::default()
+                }
             });
-        needs.extend(more);
+            branch.into_iter().for_each(|it| self.forget(Node::Expr(it)));
+            found
+        });
         let hull = [0, 1]
             .map(|side| Some(self.found.symbols.extreme(a[side].clone()?, b[side].clone()?, side == 1)));
-        if ty.is_integer() { self.between(hull, needs) } else { Value::Other }
+        let chosen = if ty.is_integer() { self.between(hull, needs) } else { Value::Other };
+        // The lesser of two values is at most either, and the greater at least.
+        if let (Value::Integer(chosen), [a, b]) = (&chosen, &values[..]) {
+            for sign in [1, -1].map(Polynomial::from) {
+                let gap = &(b - a) * &sign;
+                if is_nonnegative(&gap, &if_true) == Some(true)
+                    && is_nonnegative(&-&gap, &if_false) == Some(true)
+                {
+                    self.facts.extend([a, b].map(|it| &(it - chosen) * &sign));
+                }
+            }
+        }
+        chosen
     }
 
     fn update(&mut self, target: &Expr, operator: Option<BinaryOp>, value: Value, gives_old: bool) -> Value {
