@@ -1,12 +1,14 @@
 //! Errors and warnings as data. Checks make them and know nothing of how they are shown.
 
 mod codes;
+mod explain;
 mod render;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub use codes::{Code, Severity, reference_page};
+pub use codes::{Code, Severity};
+pub use explain::{explain, reference_page};
 pub use render::render;
 
 /// A place in one of the user's files.

@@ -62,6 +62,9 @@ fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
     if invocation.own.version {
         return report::print(version(&invocation).as_bytes());
     }
+    if let Some(name) = &invocation.own.explain {
+        return report::print(crate::diagnostics::explain(name)?.as_bytes());
+    }
     build::build(&Context::new(invocation)?)
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitStatus;
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 
 use crate::ReadFile;
 use crate::diagnostics::{Code, Diagnostic, render};
@@ -42,6 +42,13 @@ impl Failure {
 
 pub fn show(diagnostics: &[Diagnostic], read: ReadFile, colour: bool) {
     print_error(render(diagnostics, read, colour).as_bytes());
+    // A fault in the command line says all that its page would.
+    let explainable = diagnostics.iter().filter(|it| it.code != Code::CommandLine);
+    if let Some(gravest) = explainable.min_by_key(|it| it.code.severity()) {
+        static HINT: Once = Once::new();
+        let name = gravest.code.name();
+        HINT.call_once(|| print_error(format!("For more, run `targetdp-cc --explain {name}`.\n").as_bytes()));
+    }
 }
 
 pub fn print_error(text: &[u8]) {

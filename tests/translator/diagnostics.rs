@@ -117,16 +117,18 @@ fn the_reference_page_is_current() {
 }
 
 /// The driver's codes need more than a C file, and are asked for by name in its own tests.
+/// A fault that is found at run time has at least the example on its page.
 fn each_code_has_a_test() {
     let reports: Vec<Report> = Case::all_in("tests/diagnostics").iter().flat_map(wanted_reports).collect();
     let driver_files = fs::read_dir(in_repository("tests/driver")).unwrap();
     let driver_tests: String =
         driver_files.filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok()).collect();
-    let is_tested = |name: &&str| {
-        reports.iter().any(|report| report.code == *name)
-            || (&name[1..3] == "09" && driver_tests.contains(name))
+    let is_tested = |code: &&Code| {
+        reports.iter().any(|report| report.code == code.name())
+            || (&code.name()[1..3] == "09" && driver_tests.contains(code.name()))
+            || code.explanation().lines().any(|line| line.starts_with("// flags:") && line.contains("--run"))
     };
     let untested: Vec<&str> =
-        Code::ALL.iter().map(|code| code.name()).filter(|name| !is_tested(name)).collect();
+        Code::ALL.iter().filter(|code| !is_tested(code)).map(|code| code.name()).collect();
     assert_eq!(untested, [""; 0]);
 }

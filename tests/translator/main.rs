@@ -5,6 +5,7 @@ mod support;
 
 mod case;
 mod diagnostics;
+mod explanations;
 mod feedback;
 mod grammar;
 mod machine;
@@ -18,6 +19,7 @@ fn main() -> std::process::ExitCode {
     let suites = [
         grammar::trials,
         diagnostics::trials,
+        explanations::trials,
         feedback::trials,
         properties::trials,
         snapshots::trials,

@@ -62,6 +62,9 @@ pub struct OwnOptions {
     /// Say for each kernel how it was optimised, and what stood in the way
     #[arg(long, env = "TARGETDP_INFO", value_parser = FalseyValueParser::new())]
     pub info: bool,
+    /// Say what a diagnostic's code means, with examples, or list the codes
+    #[arg(long, value_name = "CODE", num_args = 0..=1, default_missing_value = "")]
+    pub explain: Option<String>,
     /// Show each command before it runs
     #[arg(long, env = "TARGETDP_VERBOSE", value_parser = FalseyValueParser::new())]
     pub verbose: bool,
