@@ -137,10 +137,14 @@ TDP_ALWAYS_INLINE tdp_word tdp_divide_signed(tdp_word tdp_a, tdp_word tdp_b) {
 #define TDP_SELECT_32X4(type, mask, then, otherwise) \
   ((type)__builtin_ia32_blendvps((tdp_f32x4)(otherwise), (tdp_f32x4)(then), (tdp_f32x4)(mask)))
 
-/* These touch no memory in the other lanes. */
-#define TDP_LOAD_64X4(type, mask, address) ((type)__builtin_ia32_maskloadpd256((const tdp_f64x4 *)(address), mask))
-#define TDP_LOAD_32X8(type, mask, address) ((type)__builtin_ia32_maskloadps256((const tdp_f32x8 *)(address), mask))
-#define TDP_LOAD_32X4(type, mask, address) ((type)__builtin_ia32_maskloadps((const tdp_f32x4 *)(address), mask))
+/* These touch no memory in the other lanes. On some processors a stream of masked loads is half as fast. */
+#define TDP_LOAD_64X4(type, mask, address) (__builtin_expect(TDP_BITS4(mask) == 15, 1) ? TDP_AT(type, address) : \
+    (type)__builtin_ia32_maskloadpd256((const tdp_f64x4 *)(address), mask))
+#define TDP_LOAD_32X8(type, mask, address) (__builtin_expect(TDP_BITS8(mask) == 255, 1) ? TDP_AT(type, address) : \
+    (type)__builtin_ia32_maskloadps256((const tdp_f32x8 *)(address), mask))
+#define TDP_LOAD_32X4(type, mask, address) \
+  (__builtin_expect(__builtin_ia32_movmskps((tdp_f32x4)(mask)) == 15, 1) ? TDP_AT(type, address) : \
+   (type)__builtin_ia32_maskloadps((const tdp_f32x4 *)(address), mask))
 
 /* A masked store is slow on some processors, so these avoid it if they can. */
 TDP_VECTOR_INLINE void tdp_store_64x4(tdp_word tdp_address, tdp_i64x4 tdp_mask, int tdp_bits, tdp_f64x4 tdp_lanes) {
