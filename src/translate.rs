@@ -51,11 +51,10 @@ pub struct Lowered {
 pub fn translate(preprocessed: &[u8], options: &Options, read: ReadFile) -> Translation {
     let run = || {
         let text = encoding::decode(preprocessed);
-        let directives;
         let mut source = Source::new(&text);
-        directives = source.directive_texts(!options.directives.ignores_openacc);
+        let directives = source.directive_texts(!options.directives.ignores_openacc);
         source.add_directives(&directives);
-        translate_source(&source, &Origins::new(&source, read), options)
+        translate_source(&source, &Origins::new(&source, read), options, options.form != Form::Build)
     };
     std::thread::scope(|scope| {
         match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
@@ -66,7 +65,13 @@ pub fn translate(preprocessed: &[u8], options: &Options, read: ReadFile) -> Tran
     })
 }
 
-fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Translation {
+/// With `keeps_spelling`, the output has the user's macros and comments.
+fn translate_source(
+    source: &Source,
+    origins: &Origins,
+    options: &Options,
+    keeps_spelling: bool,
+) -> Translation {
     let lowered = |host: String, device: Option<String>, original_is_checkable| {
         let device = device.as_deref().map(encoding::encode);
         Outcome::Lowered(Lowered { host: encoding::encode(&host), device, original_is_checkable })
@@ -87,7 +92,7 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
             None => Translation::new(vec![origins.locate(raw)], Outcome::Failed { host_code: None }),
         };
     }
-    let for_reader = (options.form != Form::Build).then_some(origins);
+    let for_reader = keeps_spelling.then_some(origins);
     let (mut program, directives, mut findings) =
         sema::lift(&sema::Input { source, outline, origins: for_reader, target: options.target, vvl });
     let input = backend::Input { source, outline, options };
@@ -105,10 +110,8 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
     findings.extend(validate::tokens(source, outline));
     findings.extend(validate::program(source, outline, &program, &effects, options));
     let findings = in_order(source, findings);
-    let failure = findings
-        .iter()
-        .any(Diagnostic::is_error)
-        .then(|| host_code(source, outline, origins, vvl, &findings));
+    let failure =
+        findings.iter().any(Diagnostic::is_error).then(|| host_code(source, outline, vvl, &findings));
     let mut diagnostics: Vec<Diagnostic> =
         findings.into_iter().map(|finding| origins.locate(finding)).collect();
     if let Some(host_code) = failure {
@@ -137,7 +140,10 @@ fn translate_source(source: &Source, origins: &Origins, options: &Options) -> Tr
         Outcome::Unchanged
     } else {
         let device = generated.device.map(|code| output::device_file(source, options, vvl, &code));
-        lowered(output::host_file(source, origins, options, vvl, generated.edits), device, is_checkable)
+        match output::host_file(source, for_reader, options, vvl, generated.edits) {
+            Some(host) => lowered(host, device, is_checkable),
+            None => return translate_source(source, origins, options, false),
+        }
     };
     Translation { diagnostics, outcome, feedback }
 }
@@ -181,14 +187,8 @@ fn clashes_with_api(source: &Source, outline: &Outline) -> bool {
 }
 
 /// The file without the bodies that have errors or targetDP statements, if that removes all errors.
-fn host_code(
-    source: &Source,
-    outline: &Outline,
-    origins: &Origins,
-    vvl: u32,
-    findings: &[Diagnostic<Span>],
-) -> Option<Vec<u8>> {
-    if source.pragmas.iter().any(|pragma| !pragma.words.is_empty()) {
+fn host_code(source: &Source, outline: &Outline, vvl: u32, findings: &[Diagnostic<Span>]) -> Option<Vec<u8>> {
+    if source.has_directives() {
         return None;
     }
     let errors = findings.iter().filter(|finding| finding.is_error());
@@ -210,5 +210,5 @@ fn host_code(
         .collect();
     let options = &Options { host_openmp: true, ..Options::default() };
     backend::add_common_edits(backend::Input { source, outline, options }, &[], &mut edits);
-    Some(encoding::encode(&output::host_file(source, origins, options, vvl, edits)))
+    Some(encoding::encode(&output::host_file(source, None, options, vvl, edits)?))
 }

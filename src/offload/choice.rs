@@ -179,12 +179,14 @@ impl Driver<'_, '_> {
             );
         }
         for (operator, item) in &nest.memory_reductions {
+            let source = self.lowering.input.source;
+            let prefix = if source.directive_at(item.span.start).is_some() { "" } else { "implicit " };
             self.say(
                 first.span,
                 format!(
-                    "Generating reduction({}:{})",
+                    "Generating {prefix}reduction({}:{})",
                     operator.spelling(),
-                    self.lowering.input.source.spelling(item.span)
+                    source.spelling(item.span)
                 ),
             );
         }

@@ -68,7 +68,7 @@ struct Lowering<'a> {
 }
 
 pub fn lower(input: Input, program: &mut Program, mut host_code: HostCode) -> Offloaded {
-    if input.source.pragmas.iter().all(|pragma| pragma.words.is_empty()) {
+    if !input.source.has_directives() {
         return Offloaded::default();
     }
     let routines: Vec<FunctionId> = program.definitions().map(|(id, ..)| id).collect();

@@ -315,7 +315,7 @@ impl Lowering<'_> {
                 frame.before.iter_mut().for_each(|before| before.push(Stmt::declare(variable, None, span)))
             }
         }
-        if !is_kept && !(is_looked_up && is_read) {
+        if !(is_kept || (is_looked_up && is_read)) {
             return;
         }
         let home =

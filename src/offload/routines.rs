@@ -123,7 +123,7 @@ impl Lowering<'_> {
         hides_something
             && traits.size <= LARGEST_INLINED
             && !(is_weak || traits.uses_lanes || traits.has_tlp || self.effects.is_recursive(id))
-            && !(function.marks.host && !function.marks.target)
+            && (function.marks.target || !function.marks.host)
             && self.done.host_code.bindings.iter().all(|binding| binding.0 != id)
             && !Node::any_in(&definition.body, &names_the_unseen)
     }

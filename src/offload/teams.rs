@@ -99,8 +99,8 @@ impl Lowering<'_> {
             directive.has(Construct::Threads) && !synchronises && (asks || counts_on_copies || is_repeated);
         if !is_free || !(has_teams || has_threads) {
             // Code that is told it is alone may act on that.
-            inside.doubts_promises |= asks && is_free && !directive.has(Construct::Target)
-                || asks && is_free && directive.is_loop();
+            inside.doubts_promises |=
+                asks && is_free && (!directive.has(Construct::Target) || directive.is_loop());
             return None;
         }
         let (mut before, mut numbers, one) = (Vec::new(), Vec::new(), self.program.int(1, span));

@@ -15,7 +15,7 @@ pub type IsDefined<'a> = &'a dyn Fn(&str) -> Option<bool>;
 /// A part brings in the names of ours that it is the first to mention.
 pub fn excerpt(all: &[String], wanted: &mut Wanted) -> Vec<String> {
     let is_ours = |name: &str| {
-        ["tdp_", "TDP_", "TARGET_"].iter().any(|prefix| name.starts_with(prefix))
+        ["tdp_", "TDP_", "TARGET_", "acc_"].iter().any(|prefix| name.starts_with(prefix))
             || matches!(name, "NILP" | "DEFAULT_TPB" | "HOST" | "_TDP_INCLUDED")
             || api::function_names().contains(&name)
     };
@@ -120,7 +120,7 @@ fn declared_names(declaration: &str) -> impl Iterator<Item = &str> {
             before(1) == "(" && words.get(index + 1).is_some_and(|next| next.text == ")");
         let is_exported = depth == 0
             || is_parenthesised_name
-            || words[0].text == "enum"
+            || words.iter().take(2).any(|word| word.text == "enum")
             || word.text.starts_with("tdp_atomic");
         (is_exported && !is_in_macro_body).then_some(word.text)
     })

@@ -3,6 +3,7 @@
 pub mod api;
 mod excerpt;
 mod expanded;
+pub mod indentation;
 mod preamble;
 mod spliced;
 
@@ -53,14 +54,15 @@ impl Edit {
     }
 }
 
-/// The edited file, as C that needs nothing from the user's command line.
+/// The edited file, as C that needs nothing from the user's command line. With `origins` it is the user's
+/// own text, or nothing if an edit cannot be traced to that.
 pub fn host_file(
     source: &Source,
-    origins: &Origins,
+    origins: Option<&Origins>,
     options: &Options,
     vvl: u32,
     mut edits: Vec<Edit>,
-) -> String {
+) -> Option<String> {
     edits.sort_by_key(|edit| {
         (
             edit.tokens(source),
@@ -74,15 +76,18 @@ pub fn host_file(
     });
     if options.form == Form::Build {
         let text = expanded::render(source, &edits, true);
-        return preamble::for_build(source, options, vvl, &text) + &text;
+        return Some(preamble::for_build(source, options, vvl, &text) + &text);
     }
-    match spliced::render(source, origins, &edits) {
-        Some(text) => preamble::for_reading(source, origins, options, vvl, &text) + &text,
+    Some(match origins {
+        Some(origins) => {
+            let text = indentation::apply(&spliced::render(source, origins, &edits)?);
+            preamble::for_reading(source, origins, options, vvl, &text) + &text
+        }
         None => {
-            let text = expanded::render(source, &edits, false);
+            let text = indentation::apply(&expanded::render(source, &edits, false));
             preamble::for_expanded_reading(source, options, vvl, &text) + &text
         }
-    }
+    })
 }
 
 /// The preprocessed text as it is, but for its macro definitions.

@@ -2,6 +2,7 @@
 
 use super::api;
 use super::excerpt::{self, Wanted, excerpt};
+use super::spliced::is_our_header;
 use crate::source::{InclusionId, Origins, Source, encoding, lexer};
 use crate::syntax::keywords;
 use crate::{Form, Options, Target};
@@ -39,8 +40,7 @@ fn undefinitions(source: &Source) -> String {
 pub(super) fn for_build(source: &Source, options: &Options, vvl: u32, text: &str) -> String {
     let header = if VECTOR_MARKS.iter().any(|mark| text.contains(mark)) { "vectors" } else { "lowered" };
     let target = if options.target == Target::Cuda { "#define TDP_ON_CUDA\n" } else { "" };
-    let has_directives = source.pragmas.iter().any(|pragma| !pragma.words.is_empty());
-    let offload = if has_directives { "#include \"targetdp/offload.h\"\n" } else { "" };
+    let offload = if source.has_directives() { "#include \"targetdp/offload.h\"\n" } else { "" };
     format!(
         "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/{header}.h\"\n{offload}{}",
         kept_flags(options),
@@ -64,7 +64,7 @@ fn host_heading(source: &Source, options: &Options, vvl: u32) -> String {
 
 fn host_excerpt(headers: &[&str], options: &Options, wanted: &mut Wanted) -> Vec<String> {
     let is_defined = |name: &str| match name {
-        "__cplusplus" | "TDP_LABEL" | "TDP_INLINE" => Some(false),
+        "__cplusplus" | "TDP_LABEL" | "TDP_ACC_LABEL" | "TDP_INLINE" => Some(false),
         "__TARGETDP_RUNTIME__" => Some(true),
         "TDP_ON_CUDA" => Some(options.target == Target::Cuda),
         "TDP_KEPT_FLAGS" => Some(!options.semantic_flags.is_empty()),
@@ -81,11 +81,13 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
         texts.iter().flat_map(|text| lexer::tokens(text)).map(|lexeme| lexeme.text).collect();
     let is_users_macro = |name: &str| {
         let first = source.macros.history(name).next();
-        first.is_some_and(|it| !source.inclusion(it.inclusion).path.contains("targetdp/"))
+        let path = first.map(|it| &source.inclusion(it.inclusion).path);
+        path.is_some_and(|path| !path.contains("targetdp/") && !is_our_header(path))
     };
     let mut wanted: Wanted =
         words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
-    let lowered = host_excerpt(&[api::LOWERED, api::OFFLOAD, api::WALK, api::VECTORS], options, &mut wanted);
+    let offload = if source.has_directives() { api::OFFLOAD } else { "" };
+    let lowered = host_excerpt(&[api::LOWERED, offload, api::WALK, api::VECTORS], options, &mut wanted);
     let calls = host_excerpt(&[api::CALLS], options, &mut wanted);
     // A call that has a macro needs its function only for its address.
     for name in calls.iter().filter_map(|call| lexer::identifiers(call).nth(1)) {
@@ -96,6 +98,16 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     wanted.remove("tdp_skipped_lanes");
     let functions = if has_api { Vec::new() } else { host_excerpt(&[api::API], options, &mut wanted) };
 
+    let has_openacc = source.macros.history("TDP_OPENACC_H").next().is_some() && !has_api;
+    let openacc = match has_openacc {
+        true => [
+            vec!["#include <stddef.h>".into()],
+            host_excerpt(&[api::OPENACC, api::ACCEL], options, &mut wanted),
+        ]
+        .concat(),
+        false => Vec::new(),
+    };
+
     let specifiers = [keywords::ENTRY, keywords::TARGET, keywords::HOST, keywords::CONST];
     let is_specifier = |word: &&str| words.windows(2).any(|pair| pair[0] == *word && pair[1] != "(");
     let keywords = specifiers.into_iter().filter(is_specifier).map(|word| format!("#define {word}"));
@@ -103,8 +115,14 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
         "__asm__(\".ident \\\"targetdp-cc:1 target={} vvl={vvl} source=emitted\\\"\");",
         target_name(options)
     );
-    let code: Vec<String> =
-        [marker].into_iter().chain(keywords).chain(functions).chain(calls).chain(lowered).collect();
+    let code: Vec<String> = [marker]
+        .into_iter()
+        .chain(keywords)
+        .chain(functions)
+        .chain(calls)
+        .chain(openacc)
+        .chain(lowered)
+        .collect();
     let flags = if wanted.contains("TDP_KEPT_FLAGS") { kept_flags(options) } else { String::new() };
     format!(
         "\n/* What this file uses of the runtime. */\n{flags}{}\n\n/* The program. */\n\n",
@@ -131,7 +149,7 @@ pub(super) fn for_reading(
             preamble += &format!("#ifndef {name}\n#define {name}{rest}\n#endif\n");
         }
     }
-    let is_included = |path: &str| !path.ends_with("targetDP.h") && !path.starts_with('<');
+    let is_included = |path: &str| !is_our_header(path) && !path.starts_with('<');
     let headers = source
         .inclusions()
         .skip(1)

@@ -128,17 +128,10 @@ impl Splicer<'_> {
                 .filter(|words| words.len() > 2 && &*words[1].text == "pragma");
             let bytes = words.and_then(|words| Some(words[0].bytes.start..words.last()?.bytes.end));
             if let Place::Pragma(_) = edit.place {
-                // It takes the indentation of the statement that follows it.
-                let bytes = file.line_start(bytes.as_ref()?.start)..bytes?.end;
-                let mut later = file.text[bytes.end..].lines().skip(1);
-                let next = later
-                    .find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
-                    .unwrap_or("");
-                let margin = &next[..next.len() - next.trim_start().len()];
-                return Some((
-                    Some((bytes, format!("{margin}{}", edit.text.replace('\n', &format!("\n{margin}"))))),
-                    1,
-                ));
+                let bytes = bytes.or_else(|| self.origins.pragma_call(&source.pragmas[index]))?;
+                let margin = margin_after(file, bytes.end);
+                let text = format!("{margin}{}", edit.text.replace('\n', &format!("\n{margin}")));
+                return Some((Some((file.line_start(bytes.start)..bytes.end, text)), 1));
             }
             return Some((
                 bytes.map(|bytes| {
@@ -283,6 +276,7 @@ impl Splicer<'_> {
                     let text = self.file(children.remove(at).0, &inner_folder)?;
                     format!("/* {written}, translated: */\n{text}/* End of {name}. */")
                 }
+                "include" if is_openacc_header(name) => format!("/* In place of {written}: see above. */"),
                 "include" if is_our_header(name) || self.source.inclusions().any(is_ours) => {
                     format!(
                         "/* In place of {written}: */\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>"
@@ -343,8 +337,21 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn is_our_header(path: &str) -> bool {
-    file_name(path) == "targetDP.h"
+pub(super) fn is_our_header(path: &str) -> bool {
+    file_name(path) == "targetDP.h" || is_openacc_header(path)
+}
+
+fn is_openacc_header(path: &str) -> bool {
+    matches!(file_name(path), "openacc.h" | "accel.h")
+}
+
+/// The indentation that a statement would have on the line after `offset`.
+fn margin_after(file: &OriginalFile, offset: usize) -> String {
+    let mut later = file.text[offset..].lines().skip(1);
+    let next =
+        later.find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')).unwrap_or("");
+    let code = next.trim_start();
+    format!("{}{}", &next[..next.len() - code.len()], if code.starts_with('}') { "  " } else { "" })
 }
 
 /// The start of the comments that stand right above `offset`, or else `offset`.

@@ -19,6 +19,8 @@ pub struct Site {
 #[derive(Default)]
 pub(super) struct Alignment {
     sites: Vec<Site>,
+    /// The macro calls that made no tokens, and so perhaps only pragmas.
+    pub empty_calls: Vec<Site>,
     /// For the tokens that came out of macro calls.
     pub written: FxHashMap<usize, Written>,
     /// The names of object-like macros, by the tokens that they became.
@@ -76,10 +78,10 @@ impl Alignment {
             };
             let last = words[input.next - 1];
             match count {
-                Some(0) => {}
                 Some(count) => {
                     let tokens = Span::new(position, position + count);
-                    self.sites.push(Site { bytes: word.bytes.start..last.bytes.end, tokens });
+                    let sites = if count == 0 { &mut self.empty_calls } else { &mut self.sites };
+                    sites.push(Site { bytes: word.bytes.start..last.bytes.end, tokens });
                     position += count;
                 }
                 None => {

@@ -22,6 +22,10 @@ impl Pragma<'_> {
 }
 
 impl Source<'_> {
+    pub fn has_directives(&self) -> bool {
+        self.pragmas.iter().any(|pragma| !pragma.words.is_empty())
+    }
+
     /// The text of each pragma that is a directive, by its position. A file that offloads nothing has none.
     pub fn directive_texts(&self, reads_openacc: bool) -> Vec<(usize, String)> {
         let is_openacc = |pragma: &Pragma| reads_openacc && pragma.is_openacc();

@@ -58,6 +58,24 @@ impl<'s> Origins<'s> {
         self.alignment(token)?.site(token)
     }
 
+    /// The macro call that made a pragma, if it made no tokens and has its line to itself.
+    pub fn pragma_call(&self, pragma: &Pragma) -> Option<Range<usize>> {
+        let (file, calls) = (self.file(pragma.inclusion)?, &self.alignment(pragma.before)?.empty_calls);
+        let lines = |call: &Site| file.line_of(call.bytes.start)..=file.line_of(call.bytes.end);
+        let mut found =
+            calls.iter().filter(|it| it.tokens.start == pragma.before && lines(it).contains(&pragma.line));
+        let call = found.next().filter(|_| self.source.position(pragma.before).0 == pragma.inclusion)?;
+        let is_first = file.text[file.line_start(call.bytes.start)..call.bytes.start].trim().is_empty();
+        let is_only = self
+            .source
+            .pragmas_in(Span::token(pragma.before))
+            .iter()
+            .filter(|it| lines(call).contains(&it.line))
+            .count()
+            == 1;
+        (is_first && is_only && found.next().is_none()).then(|| call.bytes.clone())
+    }
+
     /// The object-like macro whose expansion these tokens are.
     pub fn object_macro(&self, span: Span) -> Option<&str> {
         self.alignment(span.start)?.object_macros.get(&span).map(|name| &**name)

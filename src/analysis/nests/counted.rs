@@ -127,10 +127,9 @@ fn whole_number(program: &Program, limit: &Expr) -> Option<Expr> {
     let is_exact =
         whole.clone().convert(Conversion::Cast, limit.ty.clone()).binary(BinaryOp::Equal, limit.clone());
     let is_exact = constant::integer_value(&Expr { ty: program.machine.int(), ..is_exact }) == Some(1);
-    let number = constant::integer_value(&whole).filter(|number| {
-        is_exact && number.abs() < 1 << 24
-            || limit.ty.matches(&crate::ir::Type::float(crate::ir::Float::Double)) && is_exact
-    })?;
+    let is_double = limit.ty.matches(&crate::ir::Type::float(crate::ir::Float::Double));
+    let number =
+        constant::integer_value(&whole).filter(|number| is_exact && (is_double || number.abs() < 1 << 24))?;
     Some(Expr::integer(number, program.long_type(), limit.span))
 }
 

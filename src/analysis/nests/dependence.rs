@@ -115,9 +115,7 @@ impl References {
                         && write.varying().chain(other.varying()).all(starts_alike))
                     .then_some(None)
                 }
-                (times, rest) => {
-                    Some(times.as_constant().filter(|_| rest.as_constant() == Some(0))?).map(Some)
-                }
+                (times, rest) => times.as_constant().filter(|_| rest.as_constant() == Some(0)).map(Some),
             }
         };
         let is_certain = |&(a, b): &(usize, usize)| {

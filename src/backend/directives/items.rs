@@ -20,7 +20,7 @@ impl Speller<'_> {
             && (!is_local || *action == Action::Map(Mapping::Attach));
         let (address, home) = (
             if is_followed { base.clone() } else { format!("&{base}") },
-            if has_home { format!("&{base}") } else { "0".into() },
+            if has_home { format!(" .pointer = &{base},") } else { String::new() },
         );
         let mut dimensions = Vec::new();
         let (mut ty, mut part): (&Type, String) = (&item.base.ty, base.clone());
@@ -30,19 +30,20 @@ impl Speller<'_> {
                 Extent::One => "1".into(),
                 Extent::Length(length) => self.expression(length),
                 Extent::Last(last) if first == "0" => format!("(long){} + 1", self.operand(last)),
+                Extent::Last(last) if first == "1" => self.expression(last),
                 Extent::Last(last) => format!("(long){} - {first} + 1", self.operand(last)),
                 Extent::ToEnd => format!("sizeof {part} / sizeof {part}[0] - {first}"),
             };
-            let is_behind_pointer = if !dimensions.is_empty() && ty.is_pointer() { ", 1" } else { "" };
+            let is_behind_pointer = u8::from(!dimensions.is_empty() && ty.is_pointer());
             part += "[0]";
-            dimensions.push(format!("{{{first}, {length}, sizeof {part}{is_behind_pointer}}}"));
+            dimensions.push(format!("{{{first}, {length}, sizeof {part}, {is_behind_pointer}}}"));
             ty = ty.element().or(ty.pointee()).unwrap_or(ty);
         }
         if dimensions.is_empty() {
             dimensions.push(if is_looked_up {
-                "{0, 0, 1}".into()
+                "{0, 0, 1, 0}".into()
             } else {
-                format!("{{0, 1, sizeof {base}}}")
+                format!("{{0, 1, sizeof {base}, 0}}")
             });
         }
         let name = if transfer.is_implicit { self.name(&item.base) } else { self.source.spelling(item.span) };
@@ -51,7 +52,7 @@ impl Speller<'_> {
             action = format!("{} ? {action} : TDP_EXTENT_UNKNOWN | TDP_PRESENT", self.operand(assumption));
         }
         format!(
-            "{{{}, {action}, {address}, {home}, {}, {{{}}}}}",
+            "{{{}, {action}, .base = {address},{home} .rank = {}, .dimensions = {{{}}}}}",
             encoding::quoted(&name),
             dimensions.len(),
             dimensions.join(", ")

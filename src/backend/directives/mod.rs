@@ -10,7 +10,7 @@ use super::printer::{Dialect, Printer};
 use crate::Target;
 use crate::ir::{Definition, Expr, HostCode, HostFunction, Item, Program, Use, VariableId};
 use crate::offload::{Offloaded, Transfer};
-use crate::output::{Edit, Place};
+use crate::output::{Edit, Place, indentation};
 use crate::source::{Pragma, Source, Span, TokenKind, encoding, lexer};
 use crate::syntax::directives::{Construct, Mapping, Meaning};
 
@@ -103,7 +103,12 @@ impl Speller<'_> {
         } else if statement.is_empty() {
             opening.extend((!closing.is_empty()).then_some(closing));
         } else if !closing.is_empty() {
-            edits.push(Edit::new(Place::After(statement.end - 1), format!(" {closing}")));
+            let mut gap = ' ';
+            if let Some(last) = opening.last_mut().filter(|_| !self.input.marks_lines()) {
+                last.push(indentation::START);
+                gap = indentation::END;
+            }
+            edits.push(Edit::new(Place::After(statement.end - 1), format!("{gap}{closing}")));
         }
         edits.push(self.replacement(pragma, opening));
         // A member cannot be hidden by a declaration, as a variable is.

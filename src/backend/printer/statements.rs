@@ -127,6 +127,12 @@ impl Printer<'_> {
                 this.braced(&heading, &ilp.body);
             }),
             StmtKind::Kernel(kernel) => self.kernel(kernel),
+            StmtKind::Block(statements)
+                if statement.pragmas.is_empty()
+                    && matches!(&statements[..], [Stmt { kind: StmtKind::Expr(_), .. }]) =>
+            {
+                self.statements(statements)
+            }
             _ => {
                 self.lines.open("");
                 if let StmtKind::Block(statements) = &statement.kind {

@@ -19,7 +19,7 @@ void scalar(double *x, int n, double previous) {
 double reduction(const double *x, int n, double sum) {
 #pragma acc parallel loop
   for (int i = 0; i < n; i++) sum += x[i];
-//^ W0501 accumulates into `sum`, with no `reduction` clause
+//^ W0501 accumulates into `sum`, and no `reduction` clause
   return sum;
 }
 

@@ -16,7 +16,7 @@ void by_break(double *x, int n) {
   while (n--)
 #pragma acc serial
     if (x[n] > 0) break;
-//  ^ E0503 a jump cannot leave a compute region
+//                ^ E0503 a jump cannot leave a compute region
 }
 
 void too_few_loops(double *x, int n) {

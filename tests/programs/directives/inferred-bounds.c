@@ -66,7 +66,10 @@ int main(void) {
   CHECK_EACH(i, side * side, a[i] == (i % side <= i / side ? 100 : sample(n - side * side + i)));
   rows(a = fenced(n), 3, 4, 10);
   CHECK_EACH(i, n, a[i] == (i < 30 && i % 10 < 4 ? 100 : sample(i)));
-  rows((a = fenced(n)) + 20, 3, 4, -10);
+  a = fenced(n);
+  /* Bounds are inferred for strides that are not negative. */
+#pragma acc data copy(a[0:24])
+  rows(a + 20, 3, 4, -10);
   CHECK_EACH(i, n, a[i] == (i < 30 && i % 10 < 4 ? 100 : sample(i)));
   rows(NULL, 0, 4, 1);
   rows(NULL, 3, 0, 10);
