@@ -2,6 +2,9 @@
 
 mod codes;
 mod explain;
+mod foreign;
+pub mod formats;
+mod record;
 mod render;
 
 use std::ops::Range;
@@ -9,6 +12,8 @@ use std::path::PathBuf;
 
 pub use codes::{Code, Severity};
 pub use explain::{explain, reference_page};
+pub use foreign::Document;
+pub use record::Locator;
 pub use render::render;
 
 /// A place in one of the user's files.

@@ -80,6 +80,7 @@ pub fn build(context: &Context) -> Result<()> {
         Link::new(context, arguments).write(&program)?;
     }
     if invocation.own.run {
+        super::document::finish(true)?;
         // A bare name would be looked up on PATH.
         Command::program(Path::new(".").join(&program)).args(&invocation.program_arguments).run()?;
     }

@@ -11,6 +11,7 @@ mod compile;
 mod context;
 mod cuda;
 mod dependencies;
+mod document;
 mod emit;
 mod files;
 mod host_compiler;
@@ -23,7 +24,7 @@ use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitCode;
 
-use arguments::{Invocation, response_file};
+use arguments::{Format, Invocation, Style, response_file};
 use context::Context;
 use host_compiler::HostCompiler;
 use report::{Failure, Result};
@@ -34,7 +35,9 @@ pub fn main() -> ExitCode {
     let mut colour = Invocation::is_colour_terminal(&std::io::stderr());
     let outcome =
         report::catch_panic("the driver", || perform(std::env::args_os().skip(1).collect(), &mut colour));
-    match outcome.map_err(|failure| failure.reported(colour)) {
+    let outcome = outcome.map_err(|failure| failure.reported(colour));
+    let written = document::finish(outcome.is_ok()).map_err(|failure| failure.reported(colour));
+    match outcome.and(written) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Tool(status)) => match status.signal() {
             Some(signal) => cleanup::die_by(signal),
@@ -51,7 +54,14 @@ fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
     if process::depth() > 0 {
         return HostCompiler::beneath_wrappers()?.command().args(words).run();
     }
-    let invocation = Invocation::parse(response_file::expand(words, |path| std::fs::read(path).ok())?)?;
+    // A response file may be at fault, or may choose the style itself.
+    choose_style(&words);
+    let words = response_file::expand(words, |path| std::fs::read(path).ok())?;
+    let format = choose_style(&words);
+    let mut invocation = Invocation::parse(words)?;
+    if format == Format::Line || format.is_document() {
+        document::make_compiler_brief(&mut invocation)?;
+    }
     *colour = invocation.wants_colour();
     if invocation.own.verbose {
         process::show_commands();
@@ -66,6 +76,14 @@ fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
         return report::print(crate::diagnostics::explain(name)?.as_bytes());
     }
     build::build(&Context::new(invocation)?)
+}
+
+fn choose_style(words: &[OsString]) -> Format {
+    let style = Style::of(words, |name| std::env::var_os(name));
+    let format = style.format;
+    report::choose_format(format);
+    document::start(style, words);
+    format
 }
 
 /// Build systems take the first version number for the compiler's, so ours comes last.

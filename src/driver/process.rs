@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::arguments::response_file;
 use super::cleanup::{self, Temporary};
+use super::document;
 use super::report::{Failure, Result, print_error, reason};
 use crate::diagnostics::{Code, Diagnostic};
 
@@ -48,7 +49,12 @@ impl Command {
     }
 
     pub fn tool(program: impl AsRef<OsStr>) -> Self {
-        Self::program(program).variable(DEPTH_VARIABLE, depth().saturating_add(1).to_string())
+        let mut tool = Self::program(program).variable(DEPTH_VARIABLE, depth().saturating_add(1).to_string());
+        if document::is_gathering() {
+            // Its messages are read, which they can be only in English.
+            tool.inner.stderr(Stdio::piped()).env("LANGUAGE", "C");
+        }
+        tool
     }
 
     pub fn arg(self, word: impl AsRef<OsStr>) -> Self {
@@ -152,7 +158,8 @@ pub struct Running {
 
 impl Running {
     pub fn succeed(self) -> Result<()> {
-        let status = self.finish()?.status;
+        let Output { status, stderr, .. } = self.finish()?;
+        print_error(&stderr);
         if status.success() { Ok(()) } else { Err(Failure::Tool(status)) }
     }
 

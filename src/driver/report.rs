@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitStatus;
-use std::sync::{Once, OnceLock};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
+use super::arguments::Format;
+use super::document;
 use crate::ReadFile;
-use crate::diagnostics::{Code, Diagnostic, render};
+use crate::diagnostics::formats::{ColumnUnit, lines};
+use crate::diagnostics::{Code, Diagnostic, Locator, render};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -40,18 +43,45 @@ impl Failure {
     }
 }
 
+static FORMAT: Mutex<Format> = Mutex::new(Format::Full);
+
+pub fn choose_format(format: Format) {
+    *FORMAT.lock().unwrap_or_else(PoisonError::into_inner) = format;
+}
+
 pub fn show(diagnostics: &[Diagnostic], read: ReadFile, colour: bool) {
-    print_error(render(diagnostics, read, colour).as_bytes());
+    if !document::add_diagnostics(diagnostics, read) {
+        return;
+    }
+    let format = *FORMAT.lock().unwrap_or_else(PoisonError::into_inner);
+    let unit = match format {
+        Format::Full => return show_in_full(diagnostics, read, colour),
+        Format::HostLine(unit) => unit,
+        _ => ColumnUnit::Bytes,
+    };
+    let mut locator = Locator::new(read);
+    write_error(diagnostics.iter().map(|it| lines(&locator.record(it), unit)).collect::<String>().as_bytes());
+}
+
+fn show_in_full(diagnostics: &[Diagnostic], read: ReadFile, colour: bool) {
+    write_error(render(diagnostics, read, colour).as_bytes());
     // A fault in the command line says all that its page would.
     let explainable = diagnostics.iter().filter(|it| it.code != Code::CommandLine);
     if let Some(gravest) = explainable.min_by_key(|it| it.code.severity()) {
         static HINT: Once = Once::new();
         let name = gravest.code.name();
-        HINT.call_once(|| print_error(format!("For more, run `targetdp-cc --explain {name}`.\n").as_bytes()));
+        HINT.call_once(|| write_error(format!("For more, run `targetdp-cc --explain {name}`.\n").as_bytes()));
     }
 }
 
+/// For all but our diagnostics. Where those make a document, this goes into it.
 pub fn print_error(text: &[u8]) {
+    if document::add_text(text) {
+        write_error(text);
+    }
+}
+
+fn write_error(text: &[u8]) {
     // There is nowhere left to report a failure of standard error.
     let _ = io::stderr().write_all(text);
 }

@@ -9,6 +9,7 @@ mod cuda;
 mod dependencies;
 mod directive_flags;
 mod everyday;
+mod formats;
 mod host_compiler;
 mod interrupts;
 mod kernels;

@@ -5,6 +5,7 @@ mod gcc;
 mod meaning;
 mod own;
 pub mod response_file;
+pub mod style;
 #[cfg(test)]
 mod tests;
 
@@ -13,8 +14,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 pub use directives::DirectiveFlags;
-pub use gcc::{Argument, Role, matches_any};
+pub use gcc::{Argument, Role, matches_any, parse_flags};
 pub use own::{CudaRuntime, Emit, OwnOptions};
+pub use style::{Destination, Format, Style};
 
 use super::report::Result;
 use crate::diagnostics::{Code, Diagnostic};
@@ -101,6 +103,7 @@ impl Invocation {
                 _ => arguments.push(argument),
             }
         }
+        arguments.retain(|argument| !matches_any(&argument.name, style::DOCUMENT_FLAGS));
         let mut own = picker.finish()?;
         directives.settle(&mut own)?;
         arguments.splice(0..0, gcc::parse_flags(directives.macros())?);

@@ -7,6 +7,7 @@ use clap::builder::FalseyValueParser;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
+use super::style;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::driver::cuda::Architectures;
 use crate::driver::report::Result;
@@ -65,6 +66,12 @@ pub struct OwnOptions {
     /// Say what a diagnostic's code means, with examples, or list the codes
     #[arg(long, value_name = "CODE", num_args = 0..=1, default_missing_value = "")]
     pub explain: Option<String>,
+    /// The form of diagnostics: with source lines, as gcc's `file:line:column:`, or as one document
+    #[arg(long, env = style::FORMAT_VARIABLE, value_name = "FORM", require_equals = true)]
+    diagnostics_format: Option<style::Format>,
+    /// Write the JSON or SARIF to a file, or for each command to a file in a folder
+    #[arg(long, env = style::FILE_VARIABLE, value_name = "PATH", require_equals = true)]
+    diagnostics_file: Option<PathBuf>,
     /// Show each command before it runs
     #[arg(long, env = "TARGETDP_VERBOSE", value_parser = FalseyValueParser::new())]
     pub verbose: bool,
