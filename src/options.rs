@@ -63,6 +63,8 @@ pub struct DirectiveOptions {
     pub ignores_openacc: bool,
     /// `-Minfo`: whether to say what was moved and what runs in parallel.
     pub gives_feedback: bool,
+    /// Whether their loops also get the remarks that TLPs do. `-Minfo=accel` asks for the listing alone.
+    pub gives_advice: bool,
     /// `-Msafeptr`: different pointers lead to different data.
     pub has_safe_pointers: bool,
     /// `-ta=…,time`: the program prints the time of each region at exit.

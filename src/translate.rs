@@ -96,7 +96,9 @@ fn translate_source(
     let (mut program, directives, mut findings) =
         sema::lift(&sema::Input { source, outline, origins: for_reader, target: options.target, vvl });
     let input = backend::Input { source, outline, options };
-    let is_vectorised = &|program: &mut _, entry| backend::is_vectorised(input, program, entry);
+    let refusals = std::cell::RefCell::new(Vec::new());
+    let is_vectorised =
+        &|program: &mut _, entry| backend::is_vectorised(input, program, entry, &mut refusals.borrow_mut());
     let mut offloaded = match findings.iter().any(Diagnostic::is_error) {
         true => Offloaded::default(),
         false => offload::lower(
@@ -132,7 +134,11 @@ fn translate_source(
         };
     }
     let generated = backend::generate(input, program, effects, &offloaded);
-    diagnostics.extend(generated.remarks.into_iter().map(|remark| origins.locate(remark)));
+    diagnostics.extend(
+        backend::merge_remarks(generated.remarks, refusals.take())
+            .into_iter()
+            .map(|remark| origins.locate(remark)),
+    );
     let is_unchanged =
         generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));
     let outcome = if is_unchanged && is_checkable && generated.device.is_none() && options.form == Form::Build

@@ -1,5 +1,6 @@
 //! From the IR to edits of the user's file and, for CUDA, a device file.
 
+mod advice;
 mod cpu;
 mod cuda;
 mod directives;
@@ -8,6 +9,7 @@ mod listing;
 mod names;
 mod printer;
 
+pub use advice::merge_remarks;
 pub use cpu::is_vectorised;
 pub use cuda::raw::wrapper as raw_cuda_wrapper;
 pub use host::add_common_edits;

@@ -69,10 +69,20 @@ codes! {
     RawCuda = "E0304",
     TargetVariableOnHost = "W0301",
     LanesNotSpread = "R0301",
+    RunsOnGpu = "R0302",
+    EntrySplit = "R0303",
 
-    // The CPU's optimiser, under `--info`.
+    // The optimiser, under `--info`.
     Vectorised = "R0401",
     NotVectorised = "R0402",
+    Strided = "R0403",
+    Gather = "R0404",
+    CallForEachSite = "R0405",
+    AtomicForEachSite = "R0406",
+    Division = "R0407",
+    UnevenLoop = "R0408",
+    Widening = "R0409",
+    PlainLaunch = "R0410",
 
     // Directives.
     MalformedDirective = "E0501",

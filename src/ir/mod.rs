@@ -35,6 +35,7 @@ pub type RecordId = Idx<Record>;
 pub type VariableId = Idx<Variable>;
 
 /// What target code reaches in one file.
+#[derive(Clone)]
 pub struct Program {
     pub machine: Machine,
     pub vvl: u32,
@@ -186,6 +187,7 @@ pub struct Definition {
 }
 
 /// A variable with static storage.
+#[derive(Clone)]
 pub struct Global {
     pub name: Name,
     pub ty: Type,
@@ -239,6 +241,7 @@ pub struct Attributes {
 }
 
 /// A struct or a union.
+#[derive(Clone)]
 pub struct Record {
     pub is_union: bool,
     /// Its tag, or else the name of its typedef.

@@ -2,7 +2,7 @@
 //! keep a state for each thread, as a generator of random numbers may.
 
 use super::sites::Sites;
-use super::{Action, Call, Callee, Graph, Obstacle, Op, Scalar, Step};
+use super::{Action, Call, Callee, Graph, Obstacle, Op, Scalar, Step, remedies};
 use crate::ir::library::Effect;
 use crate::ir::{FunctionId, Program, Symbol};
 use crate::source::Span;
@@ -40,7 +40,7 @@ pub fn check_calls(
     };
     let mut calls: Vec<(&Call, Span)> = Vec::new();
     Step::walk(steps, &mut |step| match &step.action {
-        Action::Call(call) if is_unseen(call) => calls.push((call, step.span)),
+        Action::Call(call) if is_unseen(call) => calls.push((call, step.origin)),
         _ => {}
     });
     // It must be in no loop, and give no pointer to memory that the next lane's call would overwrite.
@@ -54,7 +54,13 @@ pub fn check_calls(
                 graph.add(Op::Address(Symbol::Function(id)), Scalar::Pointer)
             }
             Callee::Pointer(pointer) if call.shapes.is_some() => pointer,
-            _ => return Err(Obstacle { what: "a call whose order among others may matter".into(), span }),
+            _ => {
+                return Err(Obstacle::new(
+                    "a call whose order among others may matter",
+                    remedies::SHOW_BODY,
+                    span,
+                ));
+            }
         };
         let is_stateless = graph.test(Op::IsStateless(function));
         sites.require(graph, is_stateless);

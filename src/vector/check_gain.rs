@@ -1,6 +1,6 @@
 //! Refuses flat kernels that the C compiler does better, with vectors along another direction or with none.
 
-use super::{Access, Action, Graph, Level, Live, Loop, Mask, Obstacle, Op, Step, Value};
+use super::{Access, Action, Graph, Level, Live, Loop, Mask, Obstacle, Op, Step, Value, remedies};
 use crate::source::Span;
 
 pub fn check_gain(graph: &Graph, steps: &[Step], span: Span) -> Result<(), Obstacle> {
@@ -11,7 +11,11 @@ pub fn check_gain(graph: &Graph, steps: &[Step], span: Span) -> Result<(), Obsta
     };
     let mut found = None;
     if !steps.is_empty() && steps.iter().all(is_narrow) && live.iter().all(|&it| !graph[it].ty.is_float()) {
-        found = Some(("its narrow integers, of which the C compiler fits more in a vector", span));
+        found = Some((
+            "its narrow integers, of which the C compiler fits more in a vector",
+            remedies::NOTHING,
+            span,
+        ));
     }
     let is_operation = |value: &&Value| graph.varies(**value) && matches!(graph[**value].op, Op::Binary(..));
     let fields: usize =
@@ -21,18 +25,30 @@ pub fn check_gain(graph: &Graph, steps: &[Step], span: Span) -> Result<(), Obsta
         && live.iter().filter(is_operation).count() < fields
         && steps.iter().all(|it| it.mask == Mask::ALL)
     {
-        found = Some(("its AoS layout, with too little arithmetic to pay for transposing it", span));
+        found = Some((
+            "its AoS layout, with too little arithmetic to pay for transposing it",
+            remedies::SOA,
+            span,
+        ));
     }
     Step::walk(steps, &mut |step| match &step.action {
         Action::Loop(inner) if runs_along_rows(graph, inner) => {
-            found = Some(("a loop along each site's own row, which is the one to vectorise", step.span));
+            found = Some((
+                "a loop along each site's own row, which is the one to vectorise",
+                remedies::NOTHING,
+                step.span,
+            ));
         }
         Action::Loop(inner) if inner.running.is_some() && Step::any(&inner.body, |it| gathers(graph, it)) => {
-            found = Some(("a loop of gathers whose length differs from site to site", step.span));
+            found = Some((
+                "a loop of gathers whose length differs from site to site",
+                remedies::EVEN_ROWS,
+                step.span,
+            ));
         }
         _ => {}
     });
-    found.map_or(Ok(()), |(what, span)| Err(Obstacle { what: what.into(), span }))
+    found.map_or(Ok(()), |(what, remedy, span)| Err(Obstacle::new(what, remedy, span)))
 }
 
 fn gathers(graph: &Graph, step: &Step) -> bool {

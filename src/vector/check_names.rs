@@ -1,6 +1,6 @@
 //! Refuses code that needs a name which is out of scope at the end of the file, where it is printed.
 
-use super::{Action, Callee, Graph, Live, Obstacle, Op, Setup, Source, Step};
+use super::{Action, Callee, Graph, Live, Obstacle, Op, Setup, Source, Step, remedies};
 use crate::ir::Symbol;
 use crate::source::Span;
 
@@ -35,6 +35,6 @@ pub fn check_names(
             Symbol::Global(id) => &source.program.globals[id].name,
         });
     hidden.min().map_or(Ok(symbols.clone()), |name| {
-        Err(Obstacle { what: format!("`{name}`, which only one function declares"), span })
+        Err(Obstacle::new(format!("`{name}`, which only one function declares"), remedies::FILE_SCOPE, span))
     })
 }

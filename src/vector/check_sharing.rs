@@ -2,13 +2,13 @@
 //!
 //! That breaks the promise of independence, but it works on one thread, and programs rely on that.
 
-use super::{Access, Action, Graph, Live, Mask, Obstacle, Op, Step, Value};
+use super::{Access, Action, Graph, Live, Mask, Obstacle, Op, Step, Value, remedies};
 
 pub fn check_sharing(graph: &mut Graph, steps: &[Step]) -> Result<(), Obstacle> {
     let (mut loads, mut stores) = (Vec::new(), Vec::new());
     Step::walk(steps, &mut |step| match &step.action {
         Action::Load(access) => loads.push(access.clone()),
-        Action::Store(access) => stores.push((access, step.span)),
+        Action::Store(access) => stores.push((access, step.origin)),
         _ => {}
     });
     for &value in &Live::of(graph, steps).values {
@@ -27,7 +27,7 @@ pub fn check_sharing(graph: &mut Graph, steps: &[Step]) -> Result<(), Obstacle> 
         let may_be_anywhere = stride.is_some() || inputs.iter().any(is_loaded);
         for load in loads.iter().filter(|load| may_be_anywhere || load.address == store.address) {
             if graph.root(&load.address) == root && load.is_apart_from(graph, store) != Mask::ALL {
-                return Err(Obstacle { what: "this store, which other sites may read".into(), span });
+                return Err(Obstacle::new("this store, which other sites may read", remedies::NO_RACE, span));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Action, Graph, Level, Live, Mask, Obstacle, Op, Step, Value};
+use super::{Action, Graph, Level, Live, Mask, Obstacle, Op, Step, Value, remedies};
 use crate::ir::BinaryOp;
 use crate::source::Span;
 
@@ -28,33 +28,27 @@ pub struct Cost {
     decisions: usize,
     /// Whether it has loops or calls, which may take any time.
     pub is_bounded: bool,
-    pub traffic: Traffic,
-}
-
-#[derive(Default)]
-pub struct Traffic {
     /// What a site moves to and from memory that no neighbour has moved.
     pub bytes: u64,
-    /// The first of the accesses whose lanes are a stride apart, and their number.
-    pub strided: Option<(Span, usize)>,
-    /// Likewise, of those whose lanes may be anywhere.
-    pub scattered: Option<(Span, usize)>,
-    /// Likewise, of the calls that each lane makes.
-    pub calls: Option<(Span, usize)>,
 }
 
 impl Cost {
     /// `saves_divisions` makes up for gathers.
     pub fn check(&self, graph: &mut Graph, saves_divisions: bool, span: Span) -> Result<(), Obstacle> {
-        let what = match () {
-            _ if !graph.masks.lift_limit() || self.decisions > MOST_DECISIONS => "too many conditions",
-            _ if self.vector + self.uniform > LARGEST || self.gathers > MOST_GATHERS => "its size",
-            _ if self.vector > self.scalar && !saves_divisions => {
-                "its gathers and calls, which vectors would make slower"
+        let (what, remedy) = match () {
+            _ if !graph.masks.lift_limit() || self.decisions > MOST_DECISIONS => {
+                ("too many conditions", remedies::SMALLER)
             }
+            _ if self.vector + self.uniform > LARGEST || self.gathers > MOST_GATHERS => {
+                ("its size", remedies::SMALLER)
+            }
+            _ if self.vector > self.scalar && !saves_divisions => (
+                "accesses or calls that each lane makes apart, which vectors would make slower",
+                remedies::FEWER_GATHERS,
+            ),
             _ => return Ok(()),
         };
-        Err(Obstacle { what: what.into(), span })
+        Err(Obstacle::new(what, remedy, span))
     }
 
     pub fn of(graph: &Graph, steps: &[Step], lanes: u8) -> Self {
@@ -65,9 +59,9 @@ impl Cost {
         let mut masks: Vec<Mask> = live.iter().filter_map(chosen).collect();
         Step::walk(steps, &mut |step| masks.push(step.mask));
         let uniform = live.iter().filter(|&&value| !graph.varies(value)).count() as u64;
-        let (decisions, traffic) = (graph.masks.decisions(masks).len(), Traffic::default());
+        let decisions = graph.masks.decisions(masks).len();
         let mut cost =
-            Self { vector: 0, scalar: 0, gathers: 0, uniform, decisions, is_bounded: true, traffic };
+            Self { vector: 0, scalar: 0, gathers: 0, uniform, decisions, is_bounded: true, bytes: 0 };
         let mut add = |vector: u64, site: u64| {
             (cost.vector, cost.scalar) = (cost.vector + vector, cost.scalar + site * lanes)
         };
@@ -82,11 +76,9 @@ impl Cost {
                 _ => add(1, 1),
             }
         }
-        let (mut traffic, mut seen, mut is_bounded) = (Traffic::default(), FxHashSet::default(), true);
+        let (mut bytes, mut seen, mut is_bounded) = (0, FxHashSet::default(), true);
         let mut gathers = 0;
         Step::walk(steps, &mut |step| {
-            let count =
-                |tally: &mut Option<(Span, usize)>, more| tally.get_or_insert((step.span, 0)).1 += more;
             is_bounded &= !matches!(step.action, Action::Call(_) | Action::Loop(_));
             match step.access() {
                 Some(access) if access.is_contiguous(graph) || graph.level(&access.address) < Level::Lane => {
@@ -94,15 +86,9 @@ impl Cost {
                 }
                 Some(access) => {
                     gathers += 1;
-                    let is_strided = graph.stride(&access.address).is_some();
-                    count(
-                        if is_strided { &mut traffic.strided } else { &mut traffic.scattered },
-                        access.values.len(),
-                    );
                     add(2 * lanes * (access.bytes(graph) as u64).div_ceil(16), access.values.len() as u64);
                 }
                 None if let Action::Call(call) = &step.action => {
-                    count(&mut traffic.calls, 1);
                     add(if call.shapes.is_some() { CALL } else { lanes * (CALL + 4) }, CALL);
                 }
                 None => {}
@@ -115,9 +101,9 @@ impl Cost {
                     step.has_effect(),
                     if access.is_contiguous(graph) { access.stream() } else { access.address.clone() },
                 );
-                traffic.bytes += if seen.insert(key) { access.bytes(graph) as u64 } else { 0 };
+                bytes += if seen.insert(key) { access.bytes(graph) as u64 } else { 0 };
             }
         });
-        Self { traffic, is_bounded, gathers, ..cost }
+        Self { bytes, is_bounded, gathers, ..cost }
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Mask, Masks, Polynomial};
 use crate::ir::{BinaryOp, FunctionId, Name, Symbol, VariableId};
+use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(pub(super) u32);
@@ -144,6 +145,8 @@ pub struct Graph {
     pub masks: Masks,
     /// Pointers to memory that no other pointer leads to.
     pub exclusive: Vec<Value>,
+    /// The first expression to give each division, conversion and function of `<math.h>`.
+    pub origins: FxHashMap<Value, Span>,
 }
 
 impl std::ops::Index<Value> for Graph {

@@ -4,6 +4,7 @@
 //! about the sites, which simplifies the next: first their loop nest, and then its bounds. Passes then
 //! arrange the steps for the memory system. Nothing here knows of C's text or of an instruction set.
 
+mod burdens;
 mod check_calls;
 mod check_gain;
 mod check_names;
@@ -20,12 +21,15 @@ mod plan_helper;
 mod plan_kernel;
 mod polynomial;
 mod recover_nest;
+pub mod remedies;
 mod sites;
 mod split_streams;
 mod steps;
 pub mod streams;
+mod survey;
 mod trace;
 
+pub use burdens::{Burden, BurdenKind, across_sites};
 pub use check_calls::is_hosts;
 pub use cost::Cost;
 pub use graph::{Axis, Graph, Level, Op, Scalar, Value};
@@ -35,6 +39,7 @@ pub use plan_kernel::{Ends, Plan, Stage, plan_kernel};
 pub use polynomial::Polynomial;
 pub use sites::{Bound, Setup};
 pub use steps::{Access, Action, Call, Callee, Carried, Live, Loop, Step};
+pub use survey::{Survey, survey_kernel};
 
 use crate::ir::{Program, Symbol};
 use crate::source::Span;
@@ -50,9 +55,16 @@ pub struct Source<'a> {
 }
 
 /// What keeps a kernel, or a path through it, from running in vectors.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Obstacle {
     /// A noun phrase.
     pub what: String,
+    pub remedy: remedies::Remedy,
     pub span: Span,
+}
+
+impl Obstacle {
+    pub fn new(what: impl Into<String>, remedy: remedies::Remedy, span: Span) -> Self {
+        Self { what: what.into(), remedy, span }
+    }
 }

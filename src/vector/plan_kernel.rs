@@ -57,25 +57,12 @@ pub struct Stage {
 }
 
 pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
-    let spreads_lanes = kernel.stride == Stride::Vvl && source.program.vvl > 1;
-    let mut tracer =
-        Tracer::new(source, kernel.chunk, Subject::Chunk { index: kernel.arguments.len(), spreads_lanes });
-    for (position, argument) in kernel.arguments.iter().enumerate() {
-        if let ExprKind::Global(id) = argument.kind {
-            tracer.constants.insert(id, position);
-        }
-    }
-    if let Some(extent) = extent_of(&mut tracer.graph, kernel, &kernel.extent) {
-        let actual = tracer.graph.add(Op::Extent, Scalar::LONG);
-        tracer.sites.require_order(&mut tracer.graph, BinaryOp::LessOrEqual, actual.into(), extent.clone());
-        tracer.sites.extent = Some(extent);
-    }
-
+    let mut tracer = start_trace(source, kernel);
     let Traces { flat, anywhere, inner: mut steps } = trace_in_turn(source, &mut tracer)?;
     let Tracer { mut graph, mut sites, scratch, avoided, .. } = tracer;
     let span = source.program.functions[kernel.chunk].span;
     let is_empty = flat.is_empty();
-    let mut any_site = spreads_lanes.then_some(flat);
+    let mut any_site = spreads_lanes(source, kernel).then_some(flat);
     let is_small = Cost::of(&graph, anywhere.as_ref().unwrap_or(&steps), 1).vector <= LARGEST_COPIED;
     let mut anywhere = anywhere.filter(|_| is_small && sites.nest.is_some());
     let all: Vec<Step> = steps.iter().chain(any_site.iter().chain(&anywhere).flatten()).cloned().collect();
@@ -136,15 +123,36 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
     })
 }
 
-struct Traces {
+fn spreads_lanes(source: &Source, kernel: &Kernel) -> bool {
+    kernel.stride == Stride::Vvl && source.program.vvl > 1
+}
+
+pub(super) fn start_trace<'a>(source: &'a Source<'a>, kernel: &Kernel) -> Tracer<'a> {
+    let spreads_lanes = spreads_lanes(source, kernel);
+    let mut tracer =
+        Tracer::new(source, kernel.chunk, Subject::Chunk { index: kernel.arguments.len(), spreads_lanes });
+    for (position, argument) in kernel.arguments.iter().enumerate() {
+        if let ExprKind::Global(id) = argument.kind {
+            tracer.constants.insert(id, position);
+        }
+    }
+    if let Some(extent) = extent_of(&mut tracer.graph, kernel, &kernel.extent) {
+        let actual = tracer.graph.add(Op::Extent, Scalar::LONG);
+        tracer.sites.require_order(&mut tracer.graph, BinaryOp::LessOrEqual, actual.into(), extent.clone());
+        tracer.sites.extent = Some(extent);
+    }
+    tracer
+}
+
+pub(super) struct Traces {
     /// For any site, by its flat index.
     flat: Vec<Step>,
     /// For any site within the guards, if `inner` is not.
     anywhere: Option<Vec<Step>>,
-    inner: Vec<Step>,
+    pub inner: Vec<Step>,
 }
 
-fn trace_in_turn(source: &Source, tracer: &mut Tracer) -> Result<Traces, Obstacle> {
+pub(super) fn trace_in_turn(source: &Source, tracer: &mut Tracer) -> Result<Traces, Obstacle> {
     let flat = tracer.trace()?;
     let has_nest = recover_nest::recover_nest(&mut tracer.graph, &mut tracer.sites, &flat);
     let mut steps = if has_nest { tracer.trace()? } else { flat.clone() };

@@ -10,7 +10,9 @@ use crate::source::Span;
 pub struct Step {
     pub mask: Mask,
     pub action: Action,
+    /// The statement, and the very expression in it.
     pub span: Span,
+    pub origin: Span,
 }
 
 #[derive(Clone)]

@@ -56,14 +56,17 @@ __targetEntry__ void reduces(double *sum, const double *x, int n) {
 
 __targetEntry__ void aos(double *out, const double *x, int n) {
   __targetTLPNoStride__(int i, n) out[i] = 2 * x[2 * i] * x[2 * i + 1] + 1;
-//^ R0401 the first of 2 strided accesses
+//^ R0401 runs 4 sites at a time
+//                                             ^ R0403 16 bytes apart
 }
 
 __targetEntry__ void talks_on_request(double *x, int is_verbose, int n) {
   __targetTLPNoStride__(int i, n) {
-//^ R0401 a launch that comes here runs plain code, because of the call of `printf`
+//^ R0401 runs 4 sites at a time
     x[i] += elsewhere(i, x);
+//          ^ R0405 unless the callee has a form for vectors
     if (is_verbose) printf("%g\n", x[i]);
+//                  ^ R0410 a launch that comes here runs plain code, because of the call of `printf`
   }
 }
 

@@ -10,8 +10,8 @@ use targetdp_cc::diagnostics::Code;
 use crate::support::{BINARY, Project, Run, nvcc};
 use crate::trial;
 
-/// Nothing is wrong with the first, and no program is known to cause the second.
-const WITHOUT_EXAMPLES: [Code; 2] = [Code::Vectorised, Code::TranslatorBug];
+/// Nothing is wrong with the first two, and no program is known to cause the last.
+const WITHOUT_EXAMPLES: [Code; 3] = [Code::Vectorised, Code::RunsOnGpu, Code::TranslatorBug];
 
 const FLOW: &str = "\
 __targetEntry__ void clear(double *x) { *x = 0; }

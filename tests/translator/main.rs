@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod advice;
 mod case;
 mod diagnostics;
 mod explanations;
@@ -19,6 +20,7 @@ fn main() -> std::process::ExitCode {
     let suites = [
         grammar::trials,
         diagnostics::trials,
+        advice::trials,
         explanations::trials,
         feedback::trials,
         properties::trials,

@@ -177,7 +177,11 @@ fn survives(text: &str, (form, target): (Form, Target)) -> bool {
     let outcome = catch_unwind(|| {
         let read = |path: &std::path::Path| std::fs::read(path).ok();
         survey(text.as_bytes());
-        let translation = translate(text.as_bytes(), &Options { form, target, ..Options::default() }, &read);
+        let translation = translate(
+            text.as_bytes(),
+            &Options { form, target, explains: true, ..Options::default() },
+            &read,
+        );
         render(&translation.diagnostics, &read, false)
     });
     outcome.is_ok()

@@ -1,6 +1,7 @@
 //! The CUDA back end. Host code stays C, in which each entry's body becomes a call of a launch
 //! stub. The stubs, the kernels and all that they reach are printed to a file of their own.
 
+mod advice;
 mod cpp;
 mod declarations;
 mod device_file;
@@ -35,6 +36,7 @@ pub fn generate(input: Input, mut program: Program) -> Generated {
         host_half.add_entry(&program, &entry);
         entries.push(entry);
     }
+    remarks.extend(advice::remarks(input, &program, &entries));
     let device = device_file::generate(input, &mut program, &device_code, &entries, &unit);
     let edits = host_half.finish(&program, &device_code, device.as_ref());
     Generated { edits, device: device.map(|device| device.text), remarks }

@@ -39,6 +39,8 @@ enum Effect {
     ChoosesCapability,
     TimesRegions,
     GivesFeedback,
+    GivesAdvice,
+    GivesFeedbackAndAdvice,
     MakesPointersSafe,
     Nothing,
     /// The program means the same without it. The text says why it is not needed.
@@ -93,9 +95,11 @@ const OPENMP_SETTINGS: Table = &[
 
 #[rustfmt::skip]
 const FEEDBACK_TOPICS: Table = &[
-    (Effect::GivesFeedback, &["accel", "all", "loop", "mp", "par"]),
+    (Effect::GivesFeedback, &["accel", "mp", "par"]),
+    (Effect::GivesAdvice, &["opt", "vect"]),
+    (Effect::GivesFeedbackAndAdvice, &["all", "loop"]),
     (Effect::Nothing, &[
-        "ccff", "ftn", "inline", "intensity", "ipa", "lre", "opt", "pfo", "stat", "stdpar", "time", "unified", "vect",
+        "ccff", "ftn", "inline", "intensity", "ipa", "lre", "pfo", "stat", "stdpar", "time", "unified",
     ]),
 ];
 
@@ -171,6 +175,7 @@ impl DirectiveFlags {
     /// Puts the chosen target and GPUs into `own`. They override the environment, but not our own options.
     pub fn settle(&mut self, own: &mut OwnOptions) -> Result<()> {
         self.options.gives_feedback |= own.info;
+        self.options.gives_advice |= own.info;
         self.options.is_sequential = matches!(self.openacc_device, Some((Device::Host, _)));
 
         let option = own.target.filter(|_| !own.target_is_from_environment);
@@ -215,6 +220,10 @@ impl DirectiveFlags {
                 },
                 Effect::TimesRegions => self.options.times_regions = true,
                 Effect::GivesFeedback => self.options.gives_feedback = true,
+                Effect::GivesAdvice => self.options.gives_advice = true,
+                Effect::GivesFeedbackAndAdvice => {
+                    (self.options.gives_feedback, self.options.gives_advice) = (true, true)
+                }
                 Effect::MakesPointersSafe => self.options.has_safe_pointers = true,
                 Effect::Nothing => {}
                 Effect::Ignored(reason) => self.ignore(flag, word, reason),

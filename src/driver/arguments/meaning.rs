@@ -82,7 +82,7 @@ impl Invocation {
             optimise: self.optimisation_level() != Some("0"),
             dispatch: !self.has(&["-march=*", "-mcpu=*", "-mno-avx*", "-mno-sse*", "-mgeneral-regs-only"]),
             vectorise: !self.has(PLAIN_CODE_FLAGS),
-            explains: self.own.info,
+            explains: self.directives.options.gives_feedback || self.directives.options.gives_advice,
             host_openmp: self.asks_for_openmp(),
             semantic_flags: names.filter(is_semantic).cloned().collect(),
             directives: self.directives.options,

@@ -3,7 +3,7 @@
 use super::{Traced, Tracer};
 use crate::ir::BinaryOp;
 use crate::vector::sites::Linear;
-use crate::vector::{Level, Mask, Op, Polynomial, Scalar, Value};
+use crate::vector::{Level, Mask, Op, Polynomial, Scalar, Value, remedies};
 
 /// Two numbers within this of zero can be subtracted, whatever their type.
 const SMALL: i64 = 1 << 33;
@@ -98,7 +98,7 @@ impl Tracer<'_> {
                 let narrow = self.convert(value, Scalar::INT);
                 self.convert(narrow, to)
             }
-            _ if from.is_float() || to.is_float() => self.graph.add(Op::Convert(value), to),
+            _ if from.is_float() || to.is_float() => self.add_costly(Op::Convert(value), to),
             _ => {
                 let is_wider = to.bytes() > from.bytes();
                 let keeps_value = is_wider && (to.is_signed() || !from.is_signed());
@@ -133,7 +133,7 @@ impl Tracer<'_> {
         use BinaryOp::{Add, BitAnd, BitOr, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract};
         let ty = self.graph[a].ty;
         if !operator.is_shift() && self.graph[b].ty != ty {
-            return self.obstacle("operands whose types only the C compiler knows");
+            return self.obstacle("operands whose types only the C compiler knows", remedies::PLAIN_TYPE);
         }
         if ty.is_float() {
             if operator == Divide && self.is_zero_or_nan(a) && self.real(b).is_some_and(|it| it > 0.0) {
@@ -229,7 +229,7 @@ impl Tracer<'_> {
             Some(quotient) => self.graph.sum(quotient, ty, false),
             None if self.graph.as_integer(b) == Some(1) => a,
             None => {
-                let quotient = self.graph.add(Op::Binary(BinaryOp::Divide, a, b), ty);
+                let quotient = self.add_costly(Op::Binary(BinaryOp::Divide, a, b), ty);
                 if let Some(number) = self.graph.as_integer(b) {
                     self.sites.note_natural_division(&self.graph, &dividend, number, quotient);
                 }

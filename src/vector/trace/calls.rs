@@ -5,7 +5,7 @@ use super::state::{Object, Target};
 use super::{Frame, Traced, Tracer};
 use crate::ir::{Definition, Expr, FunctionId, Symbol, Type};
 use crate::vector::check_calls::{is_hosts, never_returns};
-use crate::vector::{Action, Call, Callee, Level, Mask, Op, Shape, Step, Value};
+use crate::vector::{Action, Call, Callee, Level, Mask, Op, Shape, Step, Value, remedies};
 
 /// Parts of the names of functions that know which thread or frame calls them.
 const THREAD_BOUND: [&str; 7] = ["omp_", "pthread_", "errno", "setjmp", "longjmp", "alloca", "fork"];
@@ -16,7 +16,10 @@ impl Tracer<'_> {
         let Op::Address(Symbol::Function(id)) = self.graph[pointer].op else {
             let signature = callee.ty.pointee().and_then(Type::signature);
             if signature.is_none_or(|signature| signature.is_variadic || !signature.is_prototype) {
-                return self.obstacle("a call through a pointer whose type does not list the parameters");
+                return self.obstacle(
+                    "a call through a pointer whose type does not list the parameters",
+                    remedies::PROTOTYPE,
+                );
             }
             let values = self.values(arguments)?;
             self.check_unseen_call(&values, arguments, true)?;
@@ -57,7 +60,7 @@ impl Tracer<'_> {
     ) -> Traced<Vec<Value>> {
         let function = &self.program.functions[id];
         if self.frames.iter().any(|frame| frame.function == id) {
-            return self.obstacle(format!("the recursion of `{}`", function.name));
+            return self.obstacle(format!("the recursion of `{}`", function.name), remedies::NO_RECURSION);
         }
         self.frames.push(Frame { function: id, variables: Vec::new() });
         for (&parameter, values) in body.parameters.iter().zip(arguments) {
@@ -73,7 +76,7 @@ impl Tracer<'_> {
         self.resume(&Target::Return(depth));
         self.drop_avoided_paths();
         if self.parked.iter().any(|(target, _)| matches!(target, Target::Label(own, _) if *own == depth)) {
-            return self.obstacle("a `goto` that goes back, or into a statement");
+            return self.obstacle("a `goto` that goes back, or into a statement", remedies::STRUCTURED);
         }
         for variable in self.frames.pop().into_iter().flat_map(|frame| frame.variables) {
             self.state.clear(Object::Variable(variable));
@@ -90,7 +93,7 @@ impl Tracer<'_> {
             return self.check_unseen_call(values, arguments, false);
         }
         if self.launch_condition(self.state.mask) != Mask::ALL {
-            return self.obstacle(call);
+            return self.obstacle(call, remedies::SHOW_BODY);
         }
         if never_returns {
             let tests = self.graph.masks.tests(self.state.mask);
@@ -99,17 +102,21 @@ impl Tracer<'_> {
         }
         let is_builtin = function.name.starts_with("__builtin") && function.library.is_none();
         if is_builtin || THREAD_BOUND.iter().any(|part| function.name.contains(part)) {
-            return self.obstacle(call);
+            return self.obstacle(call, remedies::SHOW_BODY);
         }
         if std::mem::replace(&mut self.shared.has_called_host, true) || !self.loop_starts.is_empty() {
-            return self.obstacle(format!("{call}, whose order among other calls may matter"));
+            return self
+                .obstacle(format!("{call}, whose order among other calls may matter"), remedies::SHOW_BODY);
         }
         self.check_unseen_call(values, arguments, true)
     }
 
     fn check_unseen_call(&mut self, values: &[Value], arguments: &[Expr], may_be_hosts: bool) -> Traced<()> {
         if self.spread.is_some() {
-            return self.obstacle("a call of a function that cannot be seen, at a VVL above 1");
+            return self.obstacle(
+                "a call of a function that cannot be seen, at a VVL above 1",
+                remedies::UNSEEN_AT_VVL,
+            );
         }
         self.shared.has_stored = true;
         let mut lent = Vec::new();

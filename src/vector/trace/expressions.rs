@@ -5,7 +5,7 @@ use super::{Traced, Tracer};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, Initializer, Rank, StmtKind, Symbol, Type, TypeKind, UnaryOp, constant,
 };
-use crate::vector::{Mask, Op, Polynomial, Scalar, Value};
+use crate::vector::{Mask, Op, Polynomial, Scalar, Value, remedies};
 
 impl Tracer<'_> {
     pub(super) fn value(&mut self, expression: &Expr) -> Traced<Value> {
@@ -50,6 +50,10 @@ impl Tracer<'_> {
     }
 
     pub(super) fn evaluate(&mut self, expression: &Expr) -> Traced<Vec<Value>> {
+        self.at(expression.span, |this| this.evaluate_here(expression))
+    }
+
+    fn evaluate_here(&mut self, expression: &Expr) -> Traced<Vec<Value>> {
         self.count_work()?;
         let ty = &expression.ty;
         let value = match &expression.kind {
@@ -116,7 +120,7 @@ impl Tracer<'_> {
             }
             ExprKind::Assign(None, target, value) => {
                 let (values, address) = (self.evaluate(value)?, self.address(target)?);
-                self.store(&address, &target.ty, &values)?;
+                self.at(target.span, |this| this.store(&address, &target.ty, &values))?;
                 return Ok(values);
             }
             ExprKind::Assign(Some(operator), target, operand) => {
@@ -148,12 +152,12 @@ impl Tracer<'_> {
                         self.statements(&statements[..last])?;
                         if self.is_reached() { self.evaluate(value) } else { self.passed(ty) }
                     }
-                    _ => self.obstacle("this statement in an expression"),
+                    _ => self.obstacle("this statement in an expression", remedies::PLAIN_C),
                 };
             }
             ExprKind::Call(callee, arguments) => return self.call(callee, arguments, ty),
             ExprKind::Intrinsic(intrinsic, arguments) => return self.intrinsic(*intrinsic, arguments, ty),
-            _ => return self.obstacle("an expression that only the C compiler knows"),
+            _ => return self.obstacle("an expression that only the C compiler knows", remedies::PLAIN_C),
         };
         Ok(vec![value])
     }
@@ -188,7 +192,7 @@ impl Tracer<'_> {
         ty: &Type,
     ) -> Traced<(Value, Value)> {
         let address = self.address(target)?;
-        let old = self.load_scalar(address.clone(), self.scalar(&target.ty)?)?;
+        let old = self.at(target.span, |this| this.load_scalar(address.clone(), this.scalar(&target.ty)?))?;
         let common = match self.graph[old].ty {
             Scalar::Pointer => Scalar::Pointer,
             own if operator.is_shift() && own.bytes() >= 4 => own,
@@ -198,7 +202,7 @@ impl Tracer<'_> {
         let left = self.convert(old, common);
         let new = self.operate(operator, (left, &target.ty), (operand, ty))?;
         let new = self.cast(new, &target.ty)?;
-        self.store_scalar(address, new)?;
+        self.at(target.span, |this| this.store_scalar(address, new))?;
         Ok((old, new))
     }
 
@@ -235,7 +239,7 @@ impl Tracer<'_> {
         let op = match &place.kind {
             ExprKind::Variable(variable) => return Ok(self.variable_address(*variable)),
             ExprKind::Global(id) if self.program.globals[*id].is_thread_local => {
-                return self.obstacle("a thread-local variable");
+                return self.obstacle("a thread-local variable", remedies::AN_ARGUMENT);
             }
             ExprKind::Global(id) => Op::Address(Symbol::Global(*id)),
             ExprKind::Function(id) => Op::Address(Symbol::Function(*id)),
@@ -254,7 +258,7 @@ impl Tracer<'_> {
                 self.note_struct(&address, &whole.ty)?;
                 return Ok(address.plus(&self.member_offset(&whole.ty, *index)?.into()));
             }
-            _ => return self.obstacle("the address of a temporary value"),
+            _ => return self.obstacle("the address of a temporary value", remedies::PLAIN_C),
         };
         Ok(self.graph.add(op, Scalar::Pointer).into())
     }
@@ -269,7 +273,9 @@ impl Tracer<'_> {
         let parts = match initializer {
             None => return Ok(leaves.iter().map(|leaf| self.graph.number(0, leaf.1)).collect()),
             Some(Initializer::Value(value)) if !ty.is_array() => return self.evaluate(value),
-            Some(Initializer::Value(_)) => return self.obstacle("an array that a string initialises"),
+            Some(Initializer::Value(_)) => {
+                return self.obstacle("an array that a string initialises", remedies::PLAIN_C);
+            }
             Some(Initializer::List(parts)) => parts,
         };
         let types: Vec<&Type> = match &*ty.kind {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::state::{Cell, Object, Target};
 use super::{Traced, Tracer};
 use crate::ir::{BinaryOp, Ilp, VariableId};
-use crate::vector::{Level, Op, Polynomial, Scalar, Value};
+use crate::vector::{Level, Op, Polynomial, Scalar, Value, remedies};
 
 /// Of an ILP that is unrolled.
 const MOST_LANES: u32 = 16;
@@ -80,10 +80,10 @@ impl Tracer<'_> {
             false => {
                 // The trace may go on, along other paths.
                 claims.insert(cell.offset, Cell::REST);
-                self.obstacle(format!(
-                    "`{}`, whose elements the lanes share",
-                    self.program.variables[variable].name
-                ))
+                self.obstacle(
+                    format!("`{}`, whose elements the lanes share", self.program.variables[variable].name),
+                    remedies::OWN_LANES,
+                )
             }
         }
     }
@@ -96,7 +96,9 @@ impl Tracer<'_> {
         self.enclosing.push((Target::Break(depth), Some(Target::Continue(depth))));
         match &self.spread {
             Some(spread) if !spread.is_inside => self.spread_lanes(ilp, spread.lane.clone())?,
-            _ if vvl > MOST_LANES => return self.obstacle("an ILP with many lanes that must run in order"),
+            _ if vvl > MOST_LANES => {
+                return self.obstacle("an ILP with many lanes that must run in order", remedies::OWN_LANES);
+            }
             _ => (0..vvl).try_for_each(|lane| self.one_lane(ilp, i64::from(lane).into()))?,
         }
         self.enclosing.pop();
@@ -123,7 +125,7 @@ impl Tracer<'_> {
         self.resume(&Target::Continue(self.enclosing.len() - 1));
         match self.state.get(Object::Variable(ilp.lane.variable), Cell::at(0)) {
             now if now == Some(lane) || !self.is_reached() => Ok(()),
-            _ => self.obstacle("an ILP that may change its own lane"),
+            _ => self.obstacle("an ILP that may change its own lane", remedies::OWN_LANES),
         }
     }
 
@@ -137,7 +139,7 @@ impl Tracer<'_> {
             self.spread.iter_mut().for_each(|spread| spread.is_inside = false);
             self.drop_avoided_paths();
             if self.parked.len() != parked {
-                return self.obstacle("a jump out of an ILP");
+                return self.obstacle("a jump out of an ILP", remedies::OWN_LANES);
             }
             let mut changes = self.state.changes_from(&entry);
             changes.retain(|&(object, cell, _)| {

@@ -2,7 +2,7 @@
 
 use super::{Traced, Tracer};
 use crate::ir::{BinaryOp, Expr, FunctionId, Intrinsic, Type, VariableId, library};
-use crate::vector::{Action, Callee, Op, Polynomial, Scalar, Value};
+use crate::vector::{Action, Callee, Op, Polynomial, Scalar, Value, remedies};
 
 const WITHOUT_CALLS: &str = "expect assume_aligned prefetch unreachable abs labs llabs isnan isfinite isinf isinf_sign nan nanf memcpy memset";
 
@@ -40,9 +40,14 @@ impl Tracer<'_> {
                 self.shared.has_stored = true;
                 self.call_in_lanes(Callee::Atomic(intrinsic), values, ty)
             }
-            _ if intrinsic.is_atomic() => self.obstacle("an atomic operation outside an ILP"),
-            _ if intrinsic.synchronises() => self.obstacle("an atomic operation"),
-            _ => self.obstacle("a private copy of a variable that holds pointers, or a launch"),
+            _ if intrinsic.is_atomic() => {
+                self.obstacle("an atomic operation outside an ILP", remedies::INSIDE_ILP)
+            }
+            _ if intrinsic.synchronises() => self.obstacle("an atomic operation", remedies::TARGET_ATOMICS),
+            _ => self.obstacle(
+                "a private copy of a variable that holds pointers, or a launch",
+                remedies::OWN_SCRATCH,
+            ),
         }
     }
 
@@ -105,14 +110,14 @@ impl Tracer<'_> {
                 let is_exact =
                     ["fabs", "fmin", "fmax", "copysign", "fma"].iter().any(|exact| name.starts_with(exact));
                 values.iter_mut().filter(|_| !is_exact).for_each(|value| *value = self.guarded(*value));
-                let result = self.graph.add(Op::Maths(id, values), self.scalar(ty)?);
+                let result = self.add_costly(Op::Maths(id, values), self.scalar(ty)?);
                 if !is_exact && self.graph.varies(result) {
                     self.push(Action::Compute(result));
                 }
                 result
             }
             _ if self.spread.is_some() => {
-                return self.obstacle(format!("the call of `{name}`, at a VVL above 1"));
+                return self.obstacle(format!("the call of `{name}`, at a VVL above 1"), remedies::VVL_ONE);
             }
             _ => {
                 self.shared.has_stored = true;

@@ -6,7 +6,7 @@ use super::state::{Cell, Object, State, Target};
 use super::{Traced, Tracer};
 use crate::analysis::loops::trip_count;
 use crate::ir::{BinaryOp, Expr, Stmt, StmtKind, constant};
-use crate::vector::{Action, Carried, Level, Loop, Mask, Op, Polynomial, Scalar, Value};
+use crate::vector::{Action, Carried, Level, Loop, Mask, Op, Polynomial, Scalar, Value, remedies};
 
 const MOST_ROUNDS: u64 = 40;
 /// Of a loop that some lanes leave early.
@@ -47,7 +47,7 @@ impl Tracer<'_> {
                 let (before, step) = (parts.condition.as_ref(), parts.step.as_ref());
                 (Parts { before, step, ..simple(&parts.body) }, trip_count(parts))
             }
-            _ => return self.obstacle("this loop"),
+            _ => return self.obstacle("this loop", remedies::STRUCTURED),
         };
         let is_endless = parts
             .before
@@ -238,7 +238,7 @@ impl Tracer<'_> {
         }
         kept.body = std::mem::replace(&mut self.steps, body);
         if !self.is_reached() {
-            return self.obstacle("a loop that never ends");
+            return self.obstacle("a loop that never ends", remedies::AN_EXIT);
         }
         for (object, cell, value) in self.state.changes_from(&entry) {
             if value == self.poison || self.graph[value].level == Level::Constant && object == Object::Exit {

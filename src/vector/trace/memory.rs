@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::state::{Cell, Object};
 use super::{Stop, Subject, Traced, Tracer};
 use crate::ir::{Symbol, Type, VariableId, layout};
-use crate::vector::{Access, Action, Level, Live, Mask, Op, Polynomial, Scalar, Step, Value};
+use crate::vector::{Access, Action, Level, Live, Mask, Op, Polynomial, Scalar, Step, Value, remedies};
 
 /// Threads' stacks are small, and each lane has its own copy.
 const MOST_SCRATCH_BYTES: u64 = 8192;
@@ -74,12 +74,14 @@ impl Tracer<'_> {
         let bytes = layout.map_or(u64::MAX, |layout| layout.size.max(1).next_multiple_of(alignment));
         let number = match self.storage.get(&variable) {
             _ if self.spread.is_some() => {
-                return self
-                    .obstacle(format!("a use of `{}` that may not keep the lanes apart", declared.name));
+                return self.obstacle(
+                    format!("a use of `{}` that may not keep the lanes apart", declared.name),
+                    remedies::OWN_LANES,
+                );
             }
             Some(&(Storage::Interleaved(number) | Storage::Separate(number))) => number,
             _ if self.scratch.iter().sum::<u64>().saturating_add(bytes) > MOST_SCRATCH_BYTES => {
-                return self.obstacle(format!("the size of `{}`", declared.name));
+                return self.obstacle(format!("the size of `{}`", declared.name), remedies::SMALL_PRIVATES);
             }
             _ => {
                 self.scratch.push(bytes);
@@ -101,7 +103,7 @@ impl Tracer<'_> {
         escaped.sort_unstable();
         let mut outcome = Ok(());
         for variable in escaped {
-            self.span = self.program.variables[variable].span;
+            self.origin = self.program.variables[variable].span;
             outcome = self.demote(variable, false);
             if matches!(outcome, Err(Stop::Obstacle(_))) {
                 break;
@@ -176,7 +178,7 @@ impl Tracer<'_> {
             None => Ok(self.graph.add(Op::Unset, ty)),
             Some(value) if value == self.poison => {
                 let name = &self.program.variables[variable].name;
-                self.obstacle(format!("`{name}`, which passes from one lane to another"))
+                self.obstacle(format!("`{name}`, which passes from one lane to another"), remedies::OWN_LANES)
             }
             Some(value) => {
                 let value = self.graph.within(value, self.state.mask);
@@ -206,7 +208,8 @@ impl Tracer<'_> {
                 }
                 let level = self.graph.level(&address).max(self.graph.masks.level(self.state.mask));
                 if self.is_outside_lanes() && level == Level::Lane {
-                    return self.obstacle("a load outside an ILP that depends on the chunk");
+                    return self
+                        .obstacle("a load outside an ILP that depends on the chunk", remedies::INSIDE_ILP);
                 }
                 address
             }
@@ -275,14 +278,16 @@ impl Tracer<'_> {
                 return Ok(());
             }
             Location::Scratch(address) => address,
-            Location::Shared if self.is_outside_lanes() => return self.obstacle("a store outside an ILP"),
+            Location::Shared if self.is_outside_lanes() => {
+                return self.obstacle("a store outside an ILP", remedies::INSIDE_ILP);
+            }
             Location::Shared if let Some((mask, addresses)) = self.choice_of_addresses(&address) => {
                 return self.branch(mask, |this, holds| {
                     this.store_scalar(addresses[usize::from(holds)].clone(), value)
                 });
             }
             Location::Shared if self.is_inside_lanes() && !self.tells_lanes_apart(&address) => {
-                return self.obstacle("a store that the lanes of a chunk may share");
+                return self.obstacle("a store that the lanes of a chunk may share", remedies::OWN_LANES);
             }
             Location::Shared => {
                 self.check_loan(&address)?;
@@ -296,7 +301,10 @@ impl Tracer<'_> {
 
     pub(super) fn check_loan(&self, address: &Polynomial) -> Traced<()> {
         match self.graph.root(address).is_some_and(|root| self.shared.lent.contains(&root)) {
-            true => self.obstacle("an array that all sites share with a function that cannot be seen"),
+            true => self.obstacle(
+                "an array that all sites share with a function that cannot be seen",
+                remedies::OWN_SCRATCH,
+            ),
             false => Ok(()),
         }
     }

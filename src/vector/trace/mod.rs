@@ -21,8 +21,11 @@ use self::lanes::Spread;
 use self::memory::{SharedMemory, Storage};
 use self::shapes::Shapes;
 use self::state::{State, Target};
+use super::remedies::{self, Remedy};
 use super::sites::Sites;
-use super::{Action, Graph, Level, Mask, Obstacle, Polynomial, Scalar, Shape, Source, Step, Value, steps};
+use super::{
+    Action, Graph, Level, Mask, Obstacle, Op, Polynomial, Scalar, Shape, Source, Step, Value, steps,
+};
 use crate::ir::{FunctionId, GlobalId, Program, VariableId};
 use crate::source::Span;
 
@@ -37,8 +40,8 @@ enum Stop {
 
 type Traced<T> = Result<T, Stop>;
 
-fn obstacle<T>(what: impl Into<String>, span: Span) -> Traced<T> {
-    Err(Stop::Obstacle(Obstacle { what: what.into(), span }))
+fn obstacle<T>(what: impl Into<String>, remedy: Remedy, span: Span) -> Traced<T> {
+    Err(Stop::Obstacle(Obstacle::new(what, remedy, span)))
 }
 
 /// What the traced function is, which says what its arguments are.
@@ -72,6 +75,8 @@ pub struct Tracer<'a> {
     pub scratch: Vec<u64>,
     /// The paths that a launch leaves to plain code.
     pub avoided: Vec<Obstacle>,
+    /// In a survey, what stood in the way of the statements that were left out.
+    pub stepped_over: Option<Vec<Obstacle>>,
     shapes: Shapes,
     storage: FxHashMap<VariableId, Storage>,
     shared: SharedMemory,
@@ -90,7 +95,9 @@ pub struct Tracer<'a> {
     /// The first step of each loop around this point that is not unrolled.
     loop_starts: Vec<usize>,
     spread: Option<Spread>,
+    /// The statement, and the expression in it.
     span: Span,
+    origin: Span,
 }
 
 impl<'a> Tracer<'a> {
@@ -108,6 +115,7 @@ impl<'a> Tracer<'a> {
             sites: Sites::new(),
             scratch: Vec::new(),
             avoided: Vec::new(),
+            stepped_over: None,
             shapes: Shapes::default(),
             storage: FxHashMap::default(),
             shared: SharedMemory::default(),
@@ -121,6 +129,7 @@ impl<'a> Tracer<'a> {
             loop_starts: Vec::new(),
             spread: None,
             span: Span::default(),
+            origin: Span::default(),
         }
     }
 
@@ -143,8 +152,11 @@ impl<'a> Tracer<'a> {
 
     fn trace_once(&mut self) -> Traced<Vec<Step>> {
         let function = &self.program.functions[self.function];
-        let Some(definition) = &function.definition else { return obstacle("a missing body", function.span) };
-        (self.state, self.spread, self.span) = (State::new(), None, function.span);
+        let Some(definition) = &function.definition else {
+            return obstacle("a missing body", remedies::SHOW_BODY, function.span);
+        };
+        (self.state, self.spread, self.span, self.origin) =
+            (State::new(), None, function.span, function.span);
         (self.steps, self.parked, self.frames, self.enclosing, self.loop_starts) = Default::default();
         self.shared.restart();
         self.sites.splits.clear();
@@ -154,8 +166,9 @@ impl<'a> Tracer<'a> {
         }
         if self.graph.masks.is_exhausted() || self.sites.assumed == Mask::NONE {
             let first = self.avoided.first().filter(|_| self.sites.assumed == Mask::NONE).cloned();
-            return first
-                .map_or(obstacle("too many conditions", function.span), |it| Err(Stop::Obstacle(it)));
+            return first.map_or(obstacle("too many conditions", remedies::SMALLER, function.span), |it| {
+                Err(Stop::Obstacle(it))
+            });
         }
         let mut steps = std::mem::take(&mut self.steps);
         steps::prune(&mut self.graph, &mut steps, self.sites.assumed);
@@ -164,16 +177,36 @@ impl<'a> Tracer<'a> {
     }
 
     fn push(&mut self, action: Action) {
-        self.steps.push(Step { mask: self.state.mask, action, span: self.span });
+        self.steps.push(Step { mask: self.state.mask, action, span: self.span, origin: self.origin });
     }
 
-    fn obstacle<T>(&self, what: impl Into<String>) -> Traced<T> {
-        obstacle(what, self.span)
+    fn obstacle<T>(&self, what: impl Into<String>, remedy: Remedy) -> Traced<T> {
+        obstacle(what, remedy, self.origin)
+    }
+
+    /// Traces what the user wrote at `origin`. Code that a pass made may have no place.
+    fn at<T>(&mut self, origin: Span, action: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.origin;
+        self.origin = if origin.is_empty() { outer } else { origin };
+        let result = action(self);
+        self.origin = outer;
+        result
+    }
+
+    /// Adds a value that may cost time, and notes where it comes from.
+    fn add_costly(&mut self, op: Op, ty: Scalar) -> Value {
+        let value = self.graph.add(op, ty);
+        self.graph.origins.entry(value).or_insert(self.origin);
+        value
     }
 
     fn count_work(&mut self) -> Traced<()> {
         self.work += 1;
-        if self.is_spent() { self.obstacle("too much code, or too many conditions") } else { Ok(()) }
+        if self.is_spent() {
+            self.obstacle("too much code, or too many conditions", remedies::SMALLER)
+        } else {
+            Ok(())
+        }
     }
 
     fn is_spent(&self) -> bool {
@@ -200,12 +233,38 @@ impl<'a> Tracer<'a> {
         let avoids = self.graph.masks.not(condition);
         self.sites.require(&mut self.graph, avoids);
         self.avoided.push(obstacle);
+        self.unwind(depths, is_inside);
+        self.state.mask = Mask::NONE;
+        Ok(())
+    }
+
+    /// In a survey, an obstacle only makes it as if the statement were not there.
+    fn step_over(&mut self, statement: impl FnOnce(&mut Self) -> Traced<()>) -> Traced<()> {
+        if self.stepped_over.is_none() {
+            return statement(self);
+        }
+        let (state, parked, is_inside) = (self.state.clone(), self.parked.clone(), self.is_inside_lanes());
+        let depths = (self.frames.len(), self.enclosing.len(), self.loop_starts.len());
+        match statement(self) {
+            Err(Stop::Obstacle(obstacle)) if !self.is_spent() => {
+                self.stepped_over
+                    .iter_mut()
+                    .filter(|all| !all.contains(&obstacle))
+                    .for_each(|all| all.push(obstacle.clone()));
+                (self.state, self.parked) = (state, parked);
+                self.unwind(depths, is_inside);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Leaves the calls, loops and ILP that an obstacle was in.
+    fn unwind(&mut self, depths: (usize, usize, usize), is_inside: bool) {
         self.frames.truncate(depths.0);
         self.enclosing.truncate(depths.1);
         self.loop_starts.truncate(depths.2);
         self.spread.iter_mut().for_each(|spread| spread.is_inside = is_inside);
-        self.state.mask = Mask::NONE;
-        Ok(())
     }
 
     fn pointer(&mut self, address: Polynomial) -> Value {

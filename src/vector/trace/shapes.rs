@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Traced, Tracer};
 use crate::ir::{Float, Length, RecordId, Type, TypeKind, VariableId, layout};
-use crate::vector::{Polynomial, Scalar};
+use crate::vector::{Polynomial, Scalar, remedies};
 
 /// A larger object stays in memory.
 const MOST_LEAVES: usize = 4096;
@@ -24,7 +24,7 @@ impl Tracer<'_> {
     pub(super) fn scalar(&self, ty: &Type) -> Traced<Scalar> {
         match *ty.kind {
             _ if ty.qualifiers.volatile || ty.qualifiers.atomic => {
-                self.obstacle("a volatile or atomic value")
+                self.obstacle("a volatile or atomic value", remedies::NO_QUALIFIER)
             }
             TypeKind::Integer(integer) if integer.bytes <= 8 && integer.is_signed => {
                 Ok(Scalar::Signed(integer.bytes))
@@ -39,9 +39,13 @@ impl Tracer<'_> {
 
     pub(super) fn unsupported_type<T>(&self, ty: &Type) -> Traced<T> {
         match *ty.kind {
-            TypeKind::Unknown(_) => self.obstacle("a value of a type that only the C compiler knows"),
-            _ => self
-                .obstacle(format!("a value of type `{}`", crate::backend::describe_type(self.program, ty))),
+            TypeKind::Unknown(_) => {
+                self.obstacle("a value of a type that only the C compiler knows", remedies::PLAIN_TYPE)
+            }
+            _ => self.obstacle(
+                format!("a value of type `{}`", crate::backend::describe_type(self.program, ty)),
+                remedies::PLAIN_TYPE,
+            ),
         }
     }
 
@@ -53,7 +57,7 @@ impl Tracer<'_> {
             |spelling: &Rc<str>| spelling.contains("storage_order") || spelling.contains("ms_struct");
         let is_usual = !self.program.records[id].attributes.spellings.iter().any(changes_rules);
         let Some(layout) = layout::of_record(self.program, id).filter(|_| is_usual) else {
-            return self.obstacle("a struct whose layout only the C compiler knows");
+            return self.obstacle("a struct whose layout only the C compiler knows", remedies::PLAIN_TYPE);
         };
         Ok(Rc::clone(self.shapes.records.entry(id).or_insert(Rc::new(layout))))
     }
@@ -62,7 +66,7 @@ impl Tracer<'_> {
         let Some(id) = whole.record() else { return self.unsupported_type(whole) };
         let offset = self.record_layout(id)?.bit_offsets[index] / 8;
         match self.program.records[id].fields.iter().flatten().nth(index).and_then(|field| field.bit_width) {
-            Some(_) => self.obstacle("a bit-field"),
+            Some(_) => self.obstacle("a bit-field", remedies::WHOLE_FIELDS),
             None => Ok(offset as i64),
         }
     }
@@ -87,7 +91,9 @@ impl Tracer<'_> {
     }
 
     pub(super) fn constant_size(&mut self, ty: &Type) -> Traced<i64> {
-        self.size(ty)?.as_constant().map_or_else(|| self.obstacle("an array of variable length"), Ok)
+        self.size(ty)?
+            .as_constant()
+            .map_or_else(|| self.obstacle("an array of variable length", remedies::FIXED_SIZE), Ok)
     }
 
     pub(super) fn leaves(&mut self, ty: &Type) -> Traced<Vec<(i64, Scalar)>> {
@@ -98,7 +104,9 @@ impl Tracer<'_> {
 
     fn add_leaves(&mut self, ty: &Type, offset: i64, leaves: &mut Vec<(i64, Scalar)>) -> Traced<()> {
         match &*ty.kind {
-            _ if leaves.len() > MOST_LEAVES => return self.obstacle("a very large private variable"),
+            _ if leaves.len() > MOST_LEAVES => {
+                return self.obstacle("a very large private variable", remedies::SMALL_PRIVATES);
+            }
             TypeKind::Array(element, Length::Constant(Some(count), _)) if *count <= MOST_LEAVES as u64 => {
                 let size = self.constant_size(element)?;
                 (0..*count as i64)

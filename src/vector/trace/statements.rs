@@ -3,7 +3,7 @@
 use super::state::{Cell, Object, Target};
 use super::{Traced, Tracer};
 use crate::ir::{BinaryOp, Expr, Initializer, Label, Node, Piece, Stmt, StmtKind, VariableId};
-use crate::vector::{Mask, Value};
+use crate::vector::{Mask, Value, remedies};
 
 /// Pragmas that only advise a compiler, by their first words.
 const HINTS: [&str; 8] =
@@ -27,15 +27,14 @@ impl Tracer<'_> {
             return Ok(());
         }
         let span = std::mem::replace(&mut self.span, statement.span);
-        self.attempt(|this| {
-            let is_hint = |pragma: &Vec<Piece>| {
-                matches!(&pragma[..], [Piece::Text(text), ..] if HINTS.iter().any(|hint| text.starts_with(hint)))
-            };
+        let trace = |this: &mut Self| {
+            let is_hint = |pragma: &Vec<Piece>| matches!(&pragma[..], [Piece::Text(text), ..] if HINTS.iter().any(|hint| text.starts_with(hint)));
             if !outer.pragmas.iter().chain(&statement.pragmas).all(is_hint) {
-                return this.obstacle("a pragma");
+                return this.obstacle("a pragma", remedies::NO_PRAGMA);
             }
             this.bare_statement(statement)
-        })?;
+        };
+        self.at(statement.span, |this| this.step_over(|this| this.attempt(trace)))?;
         self.span = span;
         Ok(())
     }
@@ -65,7 +64,7 @@ impl Tracer<'_> {
                 let mut enclosing = self.enclosing.iter().rev().cloned();
                 match enclosing.find_map(|(end, next)| if is_break { Some(end) } else { next }) {
                     Some(target) => self.park(target),
-                    None => return self.obstacle("this jump"),
+                    None => return self.obstacle("this jump", remedies::STRUCTURED),
                 }
             }
             StmtKind::Return(value) => {
@@ -73,7 +72,9 @@ impl Tracer<'_> {
                 self.state.pass(&values);
                 self.park(Target::Return(self.frames.len()));
             }
-            StmtKind::Labelled(..) | StmtKind::Tlp(_) | StmtKind::Kernel(_) => return self.obstacle("a TLP"),
+            StmtKind::Labelled(..) | StmtKind::Tlp(_) | StmtKind::Kernel(_) => {
+                return self.obstacle("a TLP", remedies::STRUCTURED);
+            }
         }
         Ok(())
     }
@@ -87,7 +88,8 @@ impl Tracer<'_> {
     fn declaration(&mut self, variable: VariableId, initializer: Option<&Initializer>) -> Traced<()> {
         let declared = &self.program.variables[variable];
         if declared.attributes.has_cleanup || declared.ty.is_variable_length() {
-            return self.obstacle(format!("the kind of variable that `{}` is", declared.name));
+            return self
+                .obstacle(format!("the kind of variable that `{}` is", declared.name), remedies::FIXED_SIZE);
         }
         self.declare(variable);
         let Some(initializer) = initializer else { return Ok(()) };
@@ -130,7 +132,7 @@ impl Tracer<'_> {
                 })?;
             }
             if has_hidden_case(statement) {
-                return self.obstacle("a `case` inside another statement");
+                return self.obstacle("a `case` inside another statement", remedies::STRUCTURED);
             }
         }
         self.park(default);

@@ -26,7 +26,7 @@ impl Vectorised {
     /// The fewest sites that are worth a team of threads, if that is known.
     pub fn least_shared_extent(&self) -> Option<u64> {
         let Plan { cost, lanes, is_empty, .. } = &self.plan;
-        let work = cost.vector + cost.traffic.bytes * u64::from(*lanes) / 16;
+        let work = cost.vector + cost.bytes * u64::from(*lanes) / 16;
         let sites =
             if *is_empty { i32::MAX as u64 } else { LEAST_SHARED_WORK * u64::from(*lanes) / work.max(1) };
         cost.is_bounded.then_some(sites)
@@ -68,7 +68,7 @@ impl Vectorised {
                 Ends::Overlap => "TDP_OVERLAPPED_ENDS",
                 Ends::Steps(_) => "TDP_VECTOR_ENDS",
             };
-            let (bytes, may_turn) = (plan.cost.traffic.bytes, u8::from(plan.hides_order));
+            let (bytes, may_turn) = (plan.cost.bytes, u8::from(plan.hides_order));
             writer.launch.line(
                 format!("tdp_share_tiles(&tdp_sites, tdp_is_shared, {ends}, {bytes}, {may_turn});"),
                 token,

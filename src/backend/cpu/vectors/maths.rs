@@ -1,8 +1,8 @@
 //! The functions of `<math.h>` on vectors.
 
 use super::values::Operands;
+use crate::backend::Input;
 use crate::ir::{FunctionId, library};
-use crate::source::Source;
 use crate::vector::{Scalar, Value};
 
 /// What glibc's libmvec has had since 2.22, and then what it has had since 2.35. `-lm` brings it in.
@@ -11,13 +11,29 @@ const VECTOR_LIBRARY: [&str; 25] = [
     "cosh", "erf", "erfc", "exp2", "expm1", "hypot", "log10", "log1p", "log2", "sinh", "tan", "tanh",
 ];
 
-pub fn vector_library(source: &Source) -> &'static [&'static str] {
+const ROUNDING: [&str; 5] = ["nearbyint", "floor", "ceil", "trunc", "rint"];
+const OTHER_INSTRUCTIONS: [&str; 7] = ["sqrt", "fabs", "copysign", "fmin", "fmax", "fma", "round"];
+
+pub fn vector_library(Input { source, options, .. }: Input) -> &'static [&'static str] {
+    if options.wants_same_bits() {
+        return &[];
+    }
     let number = |name| source.macros.at(name, source.tokens.len())?.rest?.trim().parse::<u32>().ok();
     match (number("__GLIBC__"), number("__GLIBC_MINOR__"), number("__UCLIBC__")) {
         (Some(2), Some(35..), None) => &VECTOR_LIBRARY,
         (Some(2), Some(22..), None) => &VECTOR_LIBRARY[..5],
         _ => &[],
     }
+}
+
+/// The name of the function for doubles.
+fn stem(name: &str, ty: Scalar) -> &str {
+    let name = library::without_builtin_prefix(name);
+    if ty.bytes() == 4 { name.strip_suffix('f').unwrap_or("") } else { name }
+}
+
+pub fn has_vector_form(name: &str, ty: Scalar, library: &[&str]) -> bool {
+    ROUNDING.iter().chain(&OTHER_INSTRUCTIONS).chain(library).any(|&known| known == stem(name, ty))
 }
 
 impl Operands<'_, '_> {
@@ -32,14 +48,11 @@ impl Operands<'_, '_> {
     pub fn maths(&mut self, function: FunctionId, operands: &[Value], ty: Scalar) -> String {
         let (lanes, name) = (self.writer.lanes, &self.writer.program.functions[function].name);
         let name = library::without_builtin_prefix(name);
-        let (stem, packed) =
-            if ty.bytes() == 4 { (name.strip_suffix('f').unwrap_or(""), "ps") } else { (name, "pd") };
+        let (stem, packed) = (stem(name, ty), if ty.bytes() == 4 { "ps" } else { "pd" });
         let (own, bits) = (lanes.vector(ty), lanes.as_signed(ty));
         let sign = format!("({bits}){}", lanes.splat(ty, if ty.bytes() == 4 { "-0.0f" } else { "-0.0" }));
-        let rounding =
-            ["nearbyint", "floor", "ceil", "trunc", "rint"].iter().position(|&known| known == stem);
-        let is_known = ["sqrt", "fabs", "copysign", "fmin", "fmax", "fma", "round"].contains(&stem);
-        if !is_known && rounding.is_none() && !self.writer.vector_library.contains(&stem) {
+        let rounding = ROUNDING.iter().position(|&known| known == stem);
+        if !has_vector_form(name, ty, self.writer.vector_library) {
             return lanes.list(ty, |lane| self.maths_in_lane(function, operands, &lane.to_string()));
         }
         // As a variable, an operand is not fused with what is done to it here.

@@ -18,11 +18,12 @@ use rustc_hash::FxHashMap;
 
 use crate::backend::Input;
 use crate::backend::names::Names;
-use crate::diagnostics::Diagnostic;
+use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{
-    FunctionId, Global, GlobalId, Linkage, Node, Program, Stmt, StmtKind, Stride, Symbol, constant,
+    FunctionId, Global, GlobalId, Kernel, Linkage, Node, Program, Stmt, StmtKind, Stride, Symbol, constant,
 };
 use crate::source::Span;
+use crate::vector::remedies::Remedy;
 use crate::vector::{self, Action, Callee, HelperPlan, Obstacle, Plan, Step};
 use crate::{analysis::Effects, passes};
 pub use helper::print_helper;
@@ -43,35 +44,48 @@ pub struct Plans {
 }
 
 /// Why no kernel of this file is vectorised, if none is.
-fn general_obstacle(input: Input, program: &Program) -> Option<&'static str> {
+fn general_obstacle(input: Input, program: &Program) -> Option<(&'static str, Remedy)> {
     let Input { source, options, .. } = input;
     let version = |name| source.macros.predefined(name).and_then(|text| text.parse::<u32>().ok());
     let has_avx2 =
         options.dispatch || ["__AVX2__", "__FMA__"].iter().all(|it| source.macros.predefined(it).is_some());
     match () {
-        _ if !options.optimise || !options.vectorise => Some("a flag that asks for plain code"),
-        _ if !program.machine.is_x86 || program.machine.long_bytes != 8 || !has_avx2 => {
-            Some("a processor without AVX2")
-        }
+        _ if !options.optimise || !options.vectorise => Some((
+            "a flag that asks for plain code",
+            "leave out -O0, -Og, -fno-tree-vectorize, -fsanitize, --coverage and flags that change layouts or arithmetic",
+        )),
+        _ if !program.machine.is_x86 || program.machine.long_bytes != 8 || !has_avx2 => Some((
+            "a processor without AVX2",
+            "on x86-64, leave out -march and -mno-avx2, or name a processor that has AVX2",
+        )),
         _ if version("__clang_major__").or(version("__GNUC__")).is_none_or(|major| major < 9) => {
-            Some("a compiler older than gcc 9 or clang 9")
+            Some(("a compiler older than gcc 9 or clang 9", "name a newer one with --cc"))
         }
         _ if source.pragmas.iter().any(|it| it.starts_with(&["omp", "threadprivate"])) => {
-            Some("`threadprivate` variables")
+            Some(("`threadprivate` variables", "move them to another file"))
         }
         _ if source.pragmas.iter().any(|it| FLOAT_PRAGMAS.iter().any(|word| it.text.contains(word))) => {
-            Some("a pragma on floating point")
+            Some((
+                "a pragma on floating point",
+                "give the setting as a flag, or move the code that needs it to another file",
+            ))
         }
         _ => None,
     }
 }
 
-/// Whether an entry's TLP would run in vectors, with no atomic operation for each site.
-pub fn is_vectorised(input: Input, program: &mut Program, entry: FunctionId) -> bool {
+/// Whether an entry's TLP would run in vectors, with no atomic operation for each site. If not,
+/// `refusals` gets the reasons, since the kernel that takes its place may have no plan to show them.
+pub fn is_vectorised(
+    input: Input,
+    program: &mut Program,
+    entry: FunctionId,
+    refusals: &mut Vec<Diagnostic<Span>>,
+) -> bool {
     let trial = program.functions.alloc(program.functions[entry].clone());
     passes::outline_kernels_of(program, &Effects::of(program, trial), trial);
     let body = program.functions[trial].definition.take().map_or(Vec::new(), |it| it.body);
-    let [Stmt { kind: StmtKind::Kernel(kernel), .. }] = &body[..] else { return false };
+    let [Stmt { kind: StmtKind::Kernel(kernel), span, .. }] = &body[..] else { return false };
     let source = vector::Source {
         program,
         wraps_signed_integers: input.options.wraps_signed_integers(),
@@ -80,12 +94,29 @@ pub fn is_vectorised(input: Input, program: &mut Program, entry: FunctionId) -> 
     };
     let is_atomic =
         |step: &Step| matches!(&step.action, Action::Call(call) if matches!(call.callee, Callee::Atomic(_)));
-    let is_taken = general_obstacle(input, program).is_none()
-        && vector::plan_kernel(&source, kernel)
-            .is_ok_and(|plan| plan.stages.iter().all(|it| !Step::any(&it.steps, is_atomic)));
+    let tlp = Span::token(span.start);
+    let plan = plan_kernel(&source, general_obstacle(input, program), kernel, tlp);
+    let is_taken =
+        plan.as_ref().is_ok_and(|plan| plan.stages.iter().all(|it| !Step::any(&it.steps, is_atomic)));
+    if !is_taken {
+        let said = remarks::of_kernel(input, &source, kernel, tlp, plan.as_ref());
+        refusals.extend(said.into_iter().filter(|remark| remark.code != Code::Vectorised));
+    }
     let chunk = &mut program.functions[kernel.chunk];
     (chunk.definition, chunk.linkage) = (None, Linkage::Internal);
     is_taken
+}
+
+fn plan_kernel(
+    source: &vector::Source,
+    general: Option<(&str, Remedy)>,
+    kernel: &Kernel,
+    tlp: Span,
+) -> Result<Plan, Obstacle> {
+    general.map_or_else(
+        || vector::plan_kernel(source, kernel),
+        |(what, remedy)| Err(Obstacle::new(what, remedy, tlp)),
+    )
 }
 
 /// Plans are made while ILPs are still ILPs. `rewritten` are the functions whose static variables move to file scope.
@@ -113,12 +144,11 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
         Node::walk_all(&definition.body, &mut |node| {
             let Some(StmtKind::Kernel(kernel)) = node.as_statement() else { return };
             if kernel.stride == Stride::Task {
-                return;
+                return plans.remarks.extend(remarks::of_task(input, &source, kernel));
             }
             let tlp = Span::token(node.span().start);
-            let refuse = |what: &str| Err(Obstacle { what: what.into(), span: tlp });
-            let plan = general.map_or_else(|| vector::plan_kernel(&source, kernel), refuse);
-            plans.remarks.push(remarks::of_kernel(tlp, plan.as_ref()));
+            let plan = plan_kernel(&source, general, kernel, tlp);
+            plans.remarks.extend(remarks::of_kernel(input, &source, kernel, tlp, plan.as_ref()));
             plans.kernels.extend(plan.map(|plan| (kernel.chunk, plan)));
         });
         if general.is_none()
@@ -127,7 +157,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
             && !is_opaque(input, &function.name)
         {
             let plan = vector::plan_helper(&source, id, helper::is_called_here(program, id));
-            plans.remarks.push(remarks::of_helper(program, id, plan.as_ref()));
+            plans.remarks.extend(remarks::of_helper(input, program, id, plan.as_ref()));
             plans.helpers.push((id, plan.ok()));
         }
     }
@@ -140,7 +170,6 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
     let locals =
         program.globals.iter().filter(|(_, global)| global.linkage == Linkage::Ours && !is_hoisted(global));
     plans.tables = locals.map(|(id, _)| id).filter(is_named).collect();
-    plans.remarks.retain(|_| input.options.explains);
     plans
 }
 

@@ -180,11 +180,7 @@ impl<'a> Writer<'a> {
             graph,
             lanes: Lanes(lanes),
             arguments,
-            vector_library: if input.options.wants_same_bits() {
-                &[]
-            } else {
-                super::maths::vector_library(input.source)
-            },
+            vector_library: super::maths::vector_library(input),
             hoists: true,
             externals,
             endings,
