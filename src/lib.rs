@@ -19,7 +19,7 @@ mod translate;
 mod validate;
 mod vector;
 
-pub use options::{DirectiveOptions, Form, Options, Tail, Target};
+pub use options::{DirectiveOptions, Form, Optimisation, Options, Tail, Target};
 pub use survey::{Survey, survey};
 pub use syntax::dump as dump_syntax;
 pub use translate::{Lowered, Outcome, Translation, translate};

@@ -23,6 +23,16 @@ pub enum Tail {
     Unmasked,
 }
 
+/// A choice of the CPU's optimiser that can be turned off. Results stay the same, up to rounding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Optimisation {
+    Vectors,
+    Pairs,
+    Stages,
+    Streaming,
+    Prefetch,
+}
+
 /// Who the output is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -46,6 +56,7 @@ pub struct Options {
     pub dispatch: bool,
     /// False under flags that the vectoriser could not honour, such as `-fsanitize`, and `-fno-tree-vectorize`.
     pub vectorise: bool,
+    pub without: Vec<Optimisation>,
     /// Whether to report each decision of the optimiser.
     pub explains: bool,
     /// Whether the user asked for OpenMP, so that pragmas in host code are live too.
@@ -107,6 +118,7 @@ impl Default for Options {
             optimise: true,
             dispatch: true,
             vectorise: true,
+            without: Vec::new(),
             explains: false,
             host_openmp: false,
             semantic_flags: Vec::new(),

@@ -10,6 +10,9 @@
 
 long tdp_cache_bytes = 32L << 20;
 
+/* A tile's stages and edges follow each other, so it should stay in cache. */
+unsigned tdp_tile_sites = 4096;
+
 static FILE *open_property(const char *name) {
   char path[80];
   snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index3/%s", name);
@@ -40,4 +43,15 @@ __attribute__((constructor(101))) static void measure_caches(void) {
   tdp_cache_bytes = strtol(text, &end, 10);
   if (*end || tdp_cache_bytes < 0)
     tdp_fail(&(tdp_call){"TARGETDP_CACHE_BYTES", NULL, 0}, "'%s' is not a number of bytes", text);
+}
+
+__attribute__((constructor(101))) static void choose_tile(void) {
+  const char *text = getenv("TARGETDP_TILE_SITES");
+  if (!text || !*text) return;
+  char *end;
+  const long sites = strtol(text, &end, 10);
+  if (*end || sites < TDP_SHORTEST_TILE || sites > TDP_LONGEST_TILE || (sites & (sites - 1)))
+    tdp_fail(&(tdp_call){"TARGETDP_TILE_SITES", NULL, 0}, "'%s' is not a power of two from %d to %d", text,
+             TDP_SHORTEST_TILE, TDP_LONGEST_TILE);
+  tdp_tile_sites = (unsigned)sites;
 }

@@ -8,11 +8,8 @@
 
 enum { X, Y, Z };
 
-/* A tile's stages and edges follow each other, so it should stay in cache. */
-enum { TILE_SITES = 4096 };
-
 /* When the data fit in cache, a long row's tiles are smaller, so that going backwards finds some in the first level. */
-enum { SMALL_TILE_BYTES = 16384, SHORTEST_TILE = 512 };
+enum { SMALL_TILE_BYTES = 16384 };
 
 /* Threads share a long row in pieces of this many sites: whole vectors, and whole cache lines. */
 enum { SEGMENT_SITES = 16 };
@@ -98,7 +95,7 @@ static long round_up(long count, long power_of_two) {
 static void trim_ends(tdp_walk *walk, int ends) {
   if (ends == TDP_VECTOR_ENDS)
     walk->first[Z] = walk->guard_first + round_up(walk->first[Z] - walk->guard_first, walk->lanes);
-  else if (size_of(walk, Z) > TILE_SITES)
+  else if (size_of(walk, Z) > tdp_tile_sites)
     walk->first[Z] = round_up(walk->first[Z] - walk->skew, SEGMENT_SITES) + walk->skew;
   walk->end[Z] -= size_of(walk, Z) & (walk->lanes - 1);
 }
@@ -117,12 +114,13 @@ void tdp_share_tiles(tdp_walk *walk, int is_shared, int ends, long bytes_per_sit
   walk->is_shared = is_shared;
   walk->is_large = rows * width * bytes_per_site / 2 > tdp_cache_bytes;
   walk->is_backward = turn_round(may_turn && !walk->is_large);
-  walk->tile_sites = TILE_SITES;
-  while (!walk->is_large && walk->tile_sites > SHORTEST_TILE && walk->tile_sites * bytes_per_site > SMALL_TILE_BYTES)
+  walk->tile_sites = tdp_tile_sites;
+  while (!walk->is_large && walk->tile_sites > TDP_SHORTEST_TILE &&
+         walk->tile_sites * bytes_per_site > SMALL_TILE_BYTES)
     walk->tile_sites /= 2;
   const bool cuts_rows = width > walk->tile_sites || (threads > 1 && rows < ROWS_PER_THREAD * threads);
   walk->segments = cuts_rows && width >= SEGMENT_SITES ? width / SEGMENT_SITES : 1;
-  walk->tile_rows = rows == 1 || width == 0 ? rows : TILE_SITES / (unsigned)least_of(width, TILE_SITES);
+  walk->tile_rows = rows == 1 || width == 0 ? rows : tdp_tile_sites / (unsigned)least_of(width, tdp_tile_sites);
   const tdp_range share = share_of(walk, rows * walk->segments);
   walk->next = share.first;
   walk->last = share.end;

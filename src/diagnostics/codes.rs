@@ -109,6 +109,7 @@ codes! {
     DeviceLink = "E0910",
     AlreadyPreprocessed = "E0911",
     WarningsAreErrors = "E0912",
+    CannotTune = "E0913",
     TranslatorBug = "E0999",
     HostAssemblyOnly = "W0901",
     PrivateRuntime = "W0902",

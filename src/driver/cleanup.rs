@@ -18,11 +18,19 @@ const GRACE: Duration = Duration::from_secs(2);
 struct Pending {
     paths: Vec<PathBuf>,
     children: Vec<u32>,
+    /// Those children that lead a process group, which a terminal's interrupt does not reach.
+    groups: Vec<u32>,
+    last_words: String,
     is_interrupted: bool,
 }
 
-static PENDING: Mutex<Pending> =
-    Mutex::new(Pending { paths: Vec::new(), children: Vec::new(), is_interrupted: false });
+static PENDING: Mutex<Pending> = Mutex::new(Pending {
+    paths: Vec::new(),
+    children: Vec::new(),
+    groups: Vec::new(),
+    last_words: String::new(),
+    is_interrupted: false,
+});
 static CHANGED: Condvar = Condvar::new();
 
 fn lock() -> MutexGuard<'static, Pending> {
@@ -41,14 +49,18 @@ pub fn watch_for_interrupts() {
         let Some(signal) = signals.forever().next() else { return };
         let mut pending = lock();
         pending.is_interrupted = true;
-        for &child in &pending.children {
+        let groups = pending.groups.clone();
+        groups.iter().for_each(|&group| signal_group(group, signal));
+        for &child in pending.children.iter().filter(|child| !groups.contains(child)) {
             // SAFETY: `kill` touches no memory.
             unsafe { libc::kill(child.cast_signed(), signal) };
         }
         let (pending, _) = CHANGED
             .wait_timeout_while(pending, GRACE, |pending| !pending.children.is_empty())
             .unwrap_or_else(PoisonError::into_inner);
+        groups.iter().for_each(|&group| signal_group(group, libc::SIGKILL));
         pending.paths.iter().for_each(|path| remove(path));
+        let _ = io::Write::write_all(&mut io::stderr(), pending.last_words.as_bytes());
         die_by(signal);
     });
 }
@@ -85,8 +97,27 @@ pub fn spawn(command: &mut Command) -> io::Result<Child> {
     Ok(child)
 }
 
+/// For a command that starts a process group. An interrupt stops all of that.
+pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
+    let mut pending = proceed(lock());
+    let child = command.spawn()?;
+    pending.children.push(child.id());
+    pending.groups.push(child.id());
+    Ok(child)
+}
+
+pub fn signal_group(leader: u32, signal: c_int) {
+    // SAFETY: `killpg` touches no memory.
+    unsafe { libc::killpg(leader.cast_signed(), signal) };
+}
+
+pub fn say_if_interrupted(text: String) {
+    proceed(lock()).last_words = text;
+}
+
 pub fn child_ended(id: u32) {
     let mut pending = lock();
+    pending.groups.retain(|&group| group != id);
     pending.children.retain(|&child| child != id);
     CHANGED.notify_all();
     drop(proceed(pending));

@@ -19,6 +19,7 @@ mod link;
 mod preprocess;
 mod process;
 mod report;
+mod tune;
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
@@ -57,8 +58,8 @@ fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
     // A response file may be at fault, or may choose the style itself.
     choose_style(&words);
     let words = response_file::expand(words, |path| std::fs::read(path).ok())?;
-    let format = choose_style(&words);
-    let mut invocation = Invocation::parse(words)?;
+    let format = choose_style(&[arguments::standing_flags()?, words.clone()].concat());
+    let mut invocation = Invocation::parse(words.clone())?;
     if format == Format::Line || format.is_document() {
         document::make_compiler_brief(&mut invocation)?;
     }
@@ -75,7 +76,11 @@ fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
     if let Some(name) = &invocation.own.explain {
         return report::print(crate::diagnostics::explain(name)?.as_bytes());
     }
-    build::build(&Context::new(invocation)?)
+    if invocation.own.tune.axes.is_some() {
+        return tune::tune(&invocation, &words);
+    }
+    let context = Context::new(invocation)?;
+    build::build(&context).inspect(|()| tune::receipts::leave(&context.invocation))
 }
 
 fn choose_style(words: &[OsString]) -> Format {

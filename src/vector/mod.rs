@@ -41,6 +41,7 @@ pub use sites::{Bound, Setup};
 pub use steps::{Access, Action, Call, Callee, Carried, Live, Loop, Step};
 pub use survey::{Survey, survey_kernel};
 
+use crate::Optimisation;
 use crate::ir::{Program, Symbol};
 use crate::source::Span;
 
@@ -48,6 +49,7 @@ use crate::source::Span;
 pub struct Source<'a> {
     pub program: &'a Program,
     pub wraps_signed_integers: bool,
+    pub without: &'a [Optimisation],
     /// Whether a definition may not be what runs: it is weak, or is compiled with flags of its own.
     pub is_opaque: &'a dyn Fn(Symbol) -> bool,
     /// Whether code at the end of the file can name a symbol.

@@ -7,6 +7,7 @@ use super::{
     check_calls, check_gain, check_names, check_sharing, drop_dead_stores, find_bounds, gather_atomics,
     group_fields, pair_vectors, recover_nest, split_streams, steps,
 };
+use crate::Optimisation;
 use crate::ir::{BinaryOp, Expr, ExprKind, Kernel, Stride, Symbol, constant};
 
 /// In bytes.
@@ -90,12 +91,13 @@ pub fn plan_kernel(source: &Source, kernel: &Kernel) -> Result<Plan, Obstacle> {
         action => matches!(action, Action::Call(_) | Action::Accumulate(..)),
     });
     let keeps_order = check_calls::calls_host(source.program, &steps);
-    let mut stages = split_streams::split_streams(&mut graph, steps, scratch.is_empty());
+    let may = |optimisation| scratch.is_empty() && !source.without.contains(&optimisation);
+    let mut stages = split_streams::split_streams(&mut graph, steps, may(Optimisation::Stages));
     // Rows are too short for pairs, as a rule, and their ends break up cache lines.
     let pair = |stage: &Stage| {
         Some(Stage { steps: pair_vectors::pair_vectors(&mut graph, &stage.steps, lanes)?, ..*stage })
     };
-    let paired = (is_small && sites.nest.is_none() && scratch.is_empty())
+    let paired = (is_small && sites.nest.is_none() && may(Optimisation::Pairs))
         .then(|| stages.iter().map(pair).collect())
         .flatten();
     let is_paired = paired.map(|paired| stages = paired).is_some();

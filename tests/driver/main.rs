@@ -15,6 +15,7 @@ mod interrupts;
 mod kernels;
 mod linking;
 mod shared_libraries;
+mod tuning;
 
 use support::Project;
 

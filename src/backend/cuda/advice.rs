@@ -26,6 +26,7 @@ pub fn remarks(input: Input, program: &Program, entries: &[Entry]) -> Vec<Diagno
         let source = vector::Source {
             program: &written,
             wraps_signed_integers: input.options.wraps_signed_integers(),
+            without: &input.options.without,
             is_opaque: &|_| false,
             can_name: &|_| true,
         };

@@ -6,7 +6,7 @@ use super::own::parse_vvl;
 use super::{Emit, Invocation, Language, Role, matches_any};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::driver::report::Result;
-use crate::{Form, Options, Target};
+use crate::{Form, Optimisation, Options, Target};
 
 /// Flags that decide what code means, without their `-f` or `-fno-`.
 const SEMANTIC_FLAGS: &[&str] = &[
@@ -81,7 +81,8 @@ impl Invocation {
             },
             optimise: self.optimisation_level() != Some("0"),
             dispatch: !self.has(&["-march=*", "-mcpu=*", "-mno-avx*", "-mno-sse*", "-mgeneral-regs-only"]),
-            vectorise: !self.has(PLAIN_CODE_FLAGS),
+            vectorise: !self.has(PLAIN_CODE_FLAGS) && !self.own.without.contains(&Optimisation::Vectors),
+            without: self.own.without.clone(),
             explains: self.directives.options.gives_feedback || self.directives.options.gives_advice,
             host_openmp: self.asks_for_openmp(),
             semantic_flags: names.filter(is_semantic).cloned().collect(),
@@ -163,6 +164,11 @@ impl Invocation {
             }
         }
         values
+    }
+
+    /// Whether a flag gives the VVL, so that another flag for it would lose or conflict.
+    pub fn names_vvl(&self) -> bool {
+        !self.defined_vvls().is_empty() || (self.own.vvl.is_some() && !self.own.vvl_is_from_environment)
     }
 
     /// The VVL that we must define, as the user's own flags do not.

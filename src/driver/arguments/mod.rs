@@ -8,6 +8,7 @@ pub mod response_file;
 pub mod style;
 #[cfg(test)]
 mod tests;
+mod tune;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -17,9 +18,13 @@ pub use directives::DirectiveFlags;
 pub use gcc::{Argument, Role, matches_any, parse_flags};
 pub use own::{CudaRuntime, Emit, OwnOptions};
 pub use style::{Destination, Format, Style};
+pub use tune::{Axis, Tolerance, TuneOptions};
 
 use super::report::Result;
 use crate::diagnostics::{Code, Diagnostic};
+
+/// Flags that come before those of every command.
+pub const FLAGS_VARIABLE: &str = "TARGETDP_FLAGS";
 
 /// Where the host compiler would stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +82,7 @@ pub struct Invocation {
     pub directives: DirectiveFlags,
     /// The host compiler's arguments, in their order.
     pub arguments: Vec<Argument>,
-    /// For the program that `--run` starts.
+    /// For the program that `--run` or `--tune` starts.
     pub program_arguments: Vec<OsString>,
 }
 
@@ -86,6 +91,7 @@ impl Invocation {
     pub fn parse(words: Vec<OsString>) -> Result<Self> {
         let mut words = words.into_iter().peekable();
         let launched = words.next_if(|word| is_compiler_name(Path::new(word)));
+        let mut words = standing_flags()?.into_iter().chain(words);
         let mut picker = own::Picker::new();
         let mut directives = DirectiveFlags::default();
         let mut arguments: Vec<Argument> = Vec::new();
@@ -111,7 +117,7 @@ impl Invocation {
             own.cc = Some(compiler);
         }
         let mut program_arguments: Vec<_> = words.collect();
-        if !own.run {
+        if !own.run && own.tune.axes.is_none() {
             // CMake ends clang's options with `--`.
             arguments.extend(program_arguments.drain(..).map(Argument::input));
         }
@@ -176,6 +182,10 @@ impl Invocation {
             .filter(move |argument| roles.contains(&argument.role))
             .flat_map(|argument| &argument.words)
     }
+}
+
+pub fn standing_flags() -> Result<Vec<OsString>> {
+    split_like_a_shell(&std::env::var_os(FLAGS_VARIABLE).unwrap_or_default())
 }
 
 pub fn help(colour: bool) -> String {

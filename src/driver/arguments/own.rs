@@ -11,7 +11,7 @@ use super::style;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::driver::cuda::Architectures;
 use crate::driver::report::Result;
-use crate::{Tail, Target};
+use crate::{Optimisation, Tail, Target};
 
 const AFTER_HELP: &str = "\
 OpenACC, PGI Accelerator and OpenMP target directives:
@@ -19,16 +19,18 @@ OpenACC, PGI Accelerator and OpenMP target directives:
   -ta=nvidia|multicore|host[,time]            The same; `time` prints each region's time at exit
   -mp[=gpu|multicore]                         Turn on OpenMP, and choose where target regions run
   -noacc, -fno-openacc                        Ignore `#pragma acc`
-  -Minfo[=accel]                              Say what data moves, and which loops run in parallel
+  -Minfo[=accel]                              The same as --info; `accel` only lists what directives became
   -Msafeptr                                   Take different pointers to lead to different data
 
 All other options are gcc's: -c, -o, -I, -D, -O, -g, -W, -l, -L and so on.
+Flags in TARGETDP_FLAGS come before those of every command.
 
 Examples:
   targetdp-cc flow.c -o flow                  Build for the CPU
   targetdp-cc flow.c -o flow --target=cuda    Build for an NVIDIA GPU
   targetdp-cc --run flow.c -- 64 64 64        Build and run
   targetdp-cc --emit flow.c                   Show the lowered source
+  targetdp-cc --tune flow.c -- 64 64 64       Find the fastest settings
   make CC=targetdp-cc                         Build a whole project";
 
 /// Compiles C with targetDP keywords to a threaded, vectorised program or to CUDA
@@ -51,6 +53,9 @@ pub struct OwnOptions {
     /// Whether the lanes past the extent are masked
     #[arg(long, env = "TARGETDP_TAIL", default_value = "masked")]
     pub tail: Tail,
+    /// Turn off these choices of the CPU's optimiser; may be repeated
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub without: Vec<Optimisation>,
     /// Print the lowered source or the IR, or write it with -o
     #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "source")]
     pub emit: Option<Emit>,
@@ -60,7 +65,7 @@ pub struct OwnOptions {
     /// The host compiler, which may be several words [default: gcc, or else cc]
     #[arg(long, env = "TARGETDP_CC", value_name = "COMMAND")]
     pub cc: Option<OsString>,
-    /// Say for each kernel how it was optimised, and what stood in the way
+    /// Say for each kernel how it was optimised, what costs it time, and what to change
     #[arg(long, env = "TARGETDP_INFO", value_parser = FalseyValueParser::new())]
     pub info: bool,
     /// Say what a diagnostic's code means, with examples, or list the codes
@@ -94,6 +99,9 @@ pub struct OwnOptions {
     /// The CUDA runtime library to link [default: static, or shared where shared libraries take part]
     #[arg(long, env = "TARGETDP_CUDART", value_name = "KIND", help_heading = "CUDA")]
     pub cudart: Option<CudaRuntime>,
+
+    #[command(flatten)]
+    pub tune: super::TuneOptions,
 
     /// A `-DVVL` overrides the environment, but conflicts with `--vvl`.
     #[arg(skip)]
@@ -200,7 +208,10 @@ fn is_triple(value: &str) -> bool {
 fn describe(error: &clap::Error) -> Diagnostic {
     let text = error.to_string();
     let mut lines = text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:"));
-    let message = lines.next().unwrap_or_default().trim_start_matches("error: ");
+    let mut message = lines.next().unwrap_or_default().trim_start_matches("error: ").to_owned();
+    if message.ends_with(':') {
+        lines.by_ref().take_while(|line| !line.is_empty()).for_each(|option| message.extend([" ", option]));
+    }
     let advice: Vec<_> = lines
         .filter(|line| line.starts_with('[') || line.starts_with("tip: "))
         .map(|line| line.trim_start_matches("tip: ").trim_matches(['[', ']']))

@@ -116,7 +116,7 @@ fn directive_flags_fill_the_options() {
     let options = parse("-Minfo -Msafeptr -ta=nvidia:time -MD -mpopcnt").translation_options();
     let directives = options.directives;
     assert!(directives.gives_feedback && directives.has_safe_pointers && directives.times_regions);
-    assert!(!options.explains && !options.host_openmp && !directives.ignores_openacc);
+    assert!(options.explains && !options.host_openmp && !directives.ignores_openacc);
     let directives = parse("-Minfo=inline -Msafeptr=arg -acc -noacc").translation_options().directives;
     assert!(!directives.gives_feedback && !directives.has_safe_pointers && directives.ignores_openacc);
     assert!(parse("--info").translation_options().directives.gives_feedback);

@@ -52,7 +52,7 @@ fn general_obstacle(input: Input, program: &Program) -> Option<(&'static str, Re
     match () {
         _ if !options.optimise || !options.vectorise => Some((
             "a flag that asks for plain code",
-            "leave out -O0, -Og, -fno-tree-vectorize, -fsanitize, --coverage and flags that change layouts or arithmetic",
+            "leave out -O0, -Og, --without=vectors, -fno-tree-vectorize, -fsanitize, --coverage and flags that change layouts or arithmetic",
         )),
         _ if !program.machine.is_x86 || program.machine.long_bytes != 8 || !has_avx2 => Some((
             "a processor without AVX2",
@@ -89,6 +89,7 @@ pub fn is_vectorised(
     let source = vector::Source {
         program,
         wraps_signed_integers: input.options.wraps_signed_integers(),
+        without: &input.options.without,
         is_opaque: &|symbol| is_opaque(input, name(program, symbol)),
         can_name: &|_| true,
     };
@@ -128,6 +129,7 @@ pub fn plan(input: Input, program: &Program, rewritten: &[FunctionId]) -> Plans 
     let source = vector::Source {
         program,
         wraps_signed_integers: input.options.wraps_signed_integers(),
+        without: &input.options.without,
         is_opaque: &|symbol| is_opaque(input, name(program, symbol)),
         can_name: &|symbol| match symbol {
             Symbol::Global(id) if program.globals[id].linkage == Linkage::Ours => {

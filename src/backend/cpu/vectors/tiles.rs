@@ -2,7 +2,8 @@
 
 use super::values::Operands;
 use super::writer::{Extent, Section, Writer};
-use crate::vector::{Bound, Level, Mask, Scalar, Setup, Stage, Step, Value, streams};
+use crate::Optimisation;
+use crate::vector::{Bound, Level, Mask, Polynomial, Scalar, Setup, Stage, Step, Value, streams};
 
 impl Writer<'_> {
     pub fn give_up_unless(&mut self, condition: &str) {
@@ -53,8 +54,7 @@ impl Writer<'_> {
         let heading = format!("for (; tdp_z <= tdp_last; tdp_z += {width})");
         vectors.line("tdp_z = tdp_first;", token);
         self.extent = Extent::Whole;
-        self.streamed =
-            if width > lanes { streams::whole_lines(self.graph, &stage.steps, lanes) } else { Vec::new() };
+        self.streamed = if width > lanes { self.lines_past_caches(&stage.steps) } else { Vec::new() };
         if !self.streamed.is_empty() {
             let mut past_caches = Section::default();
             self.prefetch(&stage.steps, width, false);
@@ -91,9 +91,16 @@ impl Writer<'_> {
         self.rows(vectors, token)
     }
 
+    fn lines_past_caches(&self, paired: &[Step]) -> Vec<Polynomial> {
+        match self.input.options.without.contains(&Optimisation::Streaming) {
+            true => Vec::new(),
+            false => streams::whole_lines(self.graph, paired, self.lanes.0),
+        }
+    }
+
     /// Starts the vectors where the first output that may go past the caches starts a line.
     pub fn align_outputs(&mut self, paired: &[Step]) {
-        let Some(line) = streams::whole_lines(self.graph, paired, self.lanes.0).into_iter().next() else {
+        let Some(line) = self.lines_past_caches(paired).into_iter().next() else {
             return;
         };
         let start = line.partition(|value| self.graph[value].level > Level::Launch).1;
@@ -160,7 +167,7 @@ impl Writer<'_> {
 
     fn prefetch(&mut self, steps: &[Step], width: u8, is_conditional: bool) {
         let lines = streams::lines_ahead(self.graph, steps, width, &self.streamed);
-        if lines.is_empty() {
+        if lines.is_empty() || self.input.options.without.contains(&Optimisation::Prefetch) {
             return;
         }
         let prefetch = |this: &mut Self| {

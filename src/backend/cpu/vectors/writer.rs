@@ -129,7 +129,7 @@ pub fn printer_at_end<'a>(input: Input<'a>, program: &'a Program, names: &'a Nam
 }
 
 pub struct Writer<'a> {
-    input: Input<'a>,
+    pub input: Input<'a>,
     pub program: &'a Program,
     pub names: &'a Names,
     pub graph: &'a mut Graph,
