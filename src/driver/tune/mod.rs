@@ -88,7 +88,10 @@ fn compare(
     if !fixed.is_empty() {
         let names: Vec<_> =
             fixed.iter().filter_map(|axis| Some(axis.to_possible_value()?.get_name().to_owned())).collect();
-        text += &format!("\nNot tried, since the build's target or its own flags settle them: {}.\n", names.join(", "));
+        text += &format!(
+            "\nNot tried, since the build's target or its own flags settle them: {}.\n",
+            names.join(", ")
+        );
     }
     Ok(format!("{text}\n{}", table::verdict(outcome.finalist.as_ref())))
 }
