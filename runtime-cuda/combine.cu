@@ -5,6 +5,7 @@
 
 #include "common/offload/target.h"
 #include "errors.h"
+#include "profile.h"
 #include "scratch.h"
 
 namespace {
@@ -145,6 +146,7 @@ void fold_on_host(const tdp_call *call, tdp_combiner how, void *result, const vo
 }  // namespace
 
 void tdp_device_combine(const tdp_call *call, tdp_combiner how, void *result, const void *partials, size_t workers) {
+  const tdp_named_range range(call);
   if (workers > most_folded_on_host && has_kernel(how)) {
     const size_t slices = slices_for(workers, 1);
     void *totals = tdp_scratch(call, TDP_RUNTIME_SCRATCH, slices * how.size);
@@ -157,6 +159,7 @@ void tdp_device_combine(const tdp_call *call, tdp_combiner how, void *result, co
 
 void tdp_device_combine_arrays(const tdp_call *call, tdp_combiner how, void *result, const void *partials,
                                size_t workers, size_t length) {
+  const tdp_named_range range(call);
   if (!has_kernel(how)) {
     void *copy = copy_to_host(call, result, length * how.size);
     fold_on_host(call, how, copy, partials, workers, length);

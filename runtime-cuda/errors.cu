@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "profile.h"
+
 namespace {
 
 /* The user's launches: the last one, how many there have been, and how many are known to have ended. */
@@ -109,6 +111,7 @@ void tdp_device_wait(const tdp_call *call) {
   pthread_mutex_lock(&history_lock);
   if (started > history.finished) history.finished = started;
   pthread_mutex_unlock(&history_lock);
+  if (tdp_is_profiling) tdp_collect_kernel_times();
 }
 
 const char *tdp_device_pending_error(const tdp_call *call) {

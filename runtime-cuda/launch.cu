@@ -2,8 +2,10 @@
 #include "targetdp/launch.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "errors.h"
+#include "profile.h"
 #include "regions.h"
 #include "scratch.h"
 #include "stack.h"
@@ -58,10 +60,36 @@ double threads_for_launch(const tdp_call *call, int device, int block_size, int 
   return fmax(launch_extent / sites_for_each_thread, (double)multiprocessors * block_size);
 }
 
-void launch(const tdp_call *call, const void *kernel, unsigned blocks, unsigned block_size, void **arguments) {
+/* The code between an entry's TLPs has no place of its own, and is listed at the launch. */
+tdp_record *record_of(const tdp_call *call, tdp_kernel *kernel) {
+  if (!tdp_is_profiling || tdp_has_failed()) return nullptr;
+  if (void *known = __atomic_load_n(&kernel->record, __ATOMIC_ACQUIRE)) return (tdp_record *)known;
+  char name[256];
+  snprintf(name, sizeof name, "%s, between its TLPs", kernel->name);
+  const tdp_probe serial = {name, call->file, call->line, nullptr, nullptr, nullptr};
+  const tdp_probe grid = {kernel->name, kernel->file, kernel->line, kernel->model, kernel->notes, nullptr};
+  tdp_record *record = tdp_record_of_kernel(kernel->file ? &grid : &serial);
+  if (kernel->file) __atomic_store_n(&kernel->record, (void *)record, __ATOMIC_RELEASE);
+  return record;
+}
+
+tdp_cost cost_of(tdp_record *record, double extent, const long *values) {
+  const bool is_guessed = extent == TDP_EXTENT_OF_LAUNCH;
+  tdp_cost cost = tdp_cost_of_launch(record, (long)fmax(0, fmin(is_guessed ? launch_extent : extent, 1e18)), values);
+  if (is_guessed && cost.of_bytes == TDP_IS_EXACT) cost.of_bytes = TDP_IS_APPROXIMATE;
+  if (is_guessed && cost.of_flops == TDP_IS_EXACT) cost.of_flops = TDP_IS_APPROXIMATE;
+  return cost;
+}
+
+void launch(const tdp_call *call, tdp_kernel *kernel, dim3 grid, dim3 block, void **arguments, double extent,
+            const long *values) {
+  const tdp_named_range range(call);
+  tdp_record *const record = record_of(call, kernel);
   tdp_size_stack(call);
-  tdp_check_cuda(call, cudaLaunchKernel(kernel, dim3(blocks), dim3(block_size), arguments, 0, 0), "launch the kernel");
+  if (record) tdp_before_timed_launch(call, record, cost_of(record, extent, values));
+  tdp_check_cuda(call, cudaLaunchKernel(kernel->kernel, grid, block, arguments, 0, 0), "launch the kernel");
   tdp_note_launch(call);
+  if (record) tdp_after_timed_launch(call);
 }
 
 }  // namespace
@@ -72,7 +100,8 @@ void tdp_launch_from(const char *file, int line, double extent) {
   launch_extent = extent;
 }
 
-void tdp_launch_grid(tdp_kernel *kernel, void **arguments, double extent, int sites_for_each_thread) {
+void tdp_launch_grid(tdp_kernel *kernel, void **arguments, double extent, int sites_for_each_thread,
+                     const long *values) {
   const tdp_call call = current_launch(kernel->name);
   int device = 0;
   tdp_require_gpu(&call);
@@ -84,7 +113,7 @@ void tdp_launch_grid(tdp_kernel *kernel, void **arguments, double extent, int si
                              : extent / sites_for_each_thread;
   /* Even with no sites, the statements outside the TLP must run. */
   const double blocks = ceil(fmin(fmax(threads, 1), most_threads) / block_size);
-  launch(&call, kernel->kernel, (unsigned)blocks, block_size, arguments);
+  launch(&call, kernel, (unsigned)blocks, block_size, arguments, extent, values);
 }
 
 void *tdp_kernel_address(const volatile void *pointer) {
@@ -109,7 +138,7 @@ int tdp_are_separate(const void *const *pointers, int count) {
 void tdp_launch_single(tdp_kernel *kernel, void **arguments) {
   const tdp_call call = current_launch(kernel->name);
   tdp_require_gpu(&call);
-  launch(&call, kernel->kernel, 1, 1, arguments);
+  launch(&call, kernel, 1, 1, arguments, 1, nullptr);
 }
 
 void *tdp_frame(size_t bytes) {

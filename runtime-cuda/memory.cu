@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "errors.h"
+#include "profile.h"
 #include "scratch.h"
 
 void *tdp_device_allocate(const tdp_call *call, tdp_memory_kind kind, size_t bytes) {
@@ -42,10 +43,12 @@ void *tdp_device_symbol_address(const tdp_call *call, const void *symbol) {
 
 void tdp_device_copy(const tdp_call *call, void *to, const void *from, size_t bytes) {
   tdp_finish_launches(call);
+  const tdp_named_range range(call);
   tdp_check_cuda(call, cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy");
 }
 
 void tdp_device_zero(const tdp_call *call, void *target, size_t bytes) {
+  const tdp_named_range range(call);
   tdp_require_gpu(call);
   tdp_check_cuda(call, cudaMemset(target, 0, bytes), "zero memory");
   tdp_device_wait(call);

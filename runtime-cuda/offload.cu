@@ -4,6 +4,7 @@
 
 #include "common/offload/target.h"
 #include "errors.h"
+#include "profile.h"
 #include "regions.h"
 
 extern "C" {
@@ -87,6 +88,7 @@ void tdp_device_copy_rows(const tdp_call *call, void *to, size_t to_pitch, const
                           size_t bytes, size_t rows) {
   const size_t widest = (size_t)attribute(call, cudaDevAttrMaxPitch);
   tdp_finish_launches(call);
+  const tdp_named_range range(call);
   if (to_pitch <= widest && from_pitch <= widest) {
     tdp_check_cuda(call, cudaMemcpy2D(to, to_pitch, from, from_pitch, bytes, rows, cudaMemcpyDefault), "copy");
     return;

@@ -6,6 +6,7 @@
 #include <cub/block/block_reduce.cuh>
 
 #include "kernels.cuh"
+#include "profile.h"
 #include "scratch.h"
 
 namespace {
@@ -49,6 +50,7 @@ Total reduce(const tdp_call *call, tdp_reduction reduction, const void *target, 
 
 tdp_total tdp_device_reduce(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *target,
                             size_t count) {
+  const tdp_named_range range(call);
   if (element == TDP_INT) {
     const long long identity = reduction == TDP_SUM ? 0 : reduction == TDP_MIN ? INT_MAX : INT_MIN;
     return {0, reduce<int>(call, reduction, target, count, identity)};

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "kernels.cuh"
+#include "profile.h"
 #include "scratch.h"
 
 namespace {
@@ -40,10 +41,12 @@ void unpack_on_host(const double *packed, double *lattice, const tdp_selection &
 }  // namespace
 
 void tdp_device_fill(const tdp_call *call, double *target, double value, size_t count) {
+  const tdp_named_range range(call);
   tdp_run_kernel(call, fill, count, target, value);
 }
 
 void tdp_device_transpose(const tdp_call *call, double *target, size_t rows, size_t columns) {
+  const tdp_named_range range(call);
   const size_t count = rows * columns, bytes = count * sizeof(double);
   /* As large as the array, so not kept as scratch. */
   double *original = (double *)tdp_device_allocate(call, TDP_TARGET_MEMORY, bytes);
@@ -55,6 +58,7 @@ void tdp_device_transpose(const tdp_call *call, double *target, size_t rows, siz
 
 void tdp_device_copy_sites(const tdp_call *call, tdp_direction direction, double *to, const double *from,
                            const tdp_selection *selection) {
+  const tdp_named_range range(call);
   const size_t count = tdp_product(call, selection->count, selection->fields);
   const size_t bytes = tdp_product(call, count, sizeof(double)), list_bytes = selection->count * sizeof(size_t);
   double *host_packed = (double *)tdp_resize(call, nullptr, bytes);

@@ -85,6 +85,15 @@ pub struct DirectiveOptions {
 }
 
 impl Options {
+    /// A build has the optimiser's remarks in it, for its profiles, even if they are not shown.
+    pub(crate) fn keeping_remarks(&self) -> Self {
+        let mut options = self.clone();
+        if self.form == Form::Build && !self.explains {
+            (options.explains, options.directives.gives_advice) = (true, true);
+        }
+        options
+    }
+
     /// Whether a last chunk can have fewer lanes than the others.
     pub(crate) fn masks_lanes(&self, vvl: u32) -> bool {
         self.tail == Tail::Masked && vvl > 1

@@ -95,7 +95,7 @@ fn translate_source(
     let for_reader = keeps_spelling.then_some(origins);
     let (mut program, directives, mut findings) =
         sema::lift(&sema::Input { source, outline, origins: for_reader, target: options.target, vvl });
-    let input = backend::Input { source, outline, options };
+    let input = backend::Input { source, outline, options: &options.keeping_remarks() };
     let refusals = std::cell::RefCell::new(Vec::new());
     let is_vectorised =
         &|program: &mut _, entry| backend::is_vectorised(input, program, entry, &mut refusals.borrow_mut());
@@ -133,12 +133,10 @@ fn translate_source(
             feedback,
         };
     }
-    let generated = backend::generate(input, program, effects, &offloaded);
-    diagnostics.extend(
-        backend::merge_remarks(generated.remarks, refusals.take())
-            .into_iter()
-            .map(|remark| origins.locate(remark)),
-    );
+    let generated = backend::generate(input, origins, program, effects, &offloaded, &refusals.borrow());
+    let mut remarks = backend::merge_remarks(generated.remarks, refusals.take());
+    remarks.retain(|remark| options.explains || remark.code == Code::LanesNotSpread);
+    diagnostics.extend(remarks.into_iter().map(|remark| origins.locate(remark)));
     let is_unchanged =
         generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));
     let outcome = if is_unchanged && is_checkable && generated.device.is_none() && options.form == Form::Build

@@ -1,5 +1,6 @@
 /* targetMalloc and its relatives, and targetFree. */
 #include "blocks.h"
+#include "profile/profile.h"
 
 void (*tdp_free_spare_memory)(const tdp_call *call);
 
@@ -24,7 +25,11 @@ static void allocate(const tdp_call *call, tdp_memory_kind kind, void **address,
 
 static void allocate_zeroed(const tdp_call *call, tdp_memory_kind kind, void **address, size_t bytes) {
   allocate(call, kind, address, bytes);
-  if (bytes) tdp_device_zero(call, *address, bytes);
+  if (bytes) {
+    const int64_t started = tdp_start_work(call);
+    tdp_device_zero(call, *address, bytes);
+    tdp_end_work(call, started, TDP_FILL, NULL, bytes);
+  }
   /* The host may read unified memory as soon as it has the pointer. */
   if (kind == TDP_UNIFIED_MEMORY) tdp_device_wait(call);
 }

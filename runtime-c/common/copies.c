@@ -2,17 +2,18 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "profile/profile.h"
 
 static void copy_to(const tdp_call *call, void *target, const void *host, size_t bytes) {
   if (bytes == 0) return;
   tdp_require(call, host, "the host pointer");
-  tdp_device_copy(call, tdp_copy_range(call, target, bytes), host, bytes);
+  tdp_timed_copy(call, TDP_TO_TARGET, NULL, tdp_copy_range(call, target, bytes), host, bytes);
 }
 
 static void copy_from(const tdp_call *call, void *host, const void *target, size_t bytes) {
   if (bytes == 0) return;
   tdp_require(call, host, "the host pointer");
-  tdp_device_copy(call, host, tdp_copy_range(call, target, bytes), bytes);
+  tdp_timed_copy(call, TDP_FROM_TARGET, NULL, host, tdp_copy_range(call, target, bytes), bytes);
 }
 
 void tdp_copy_to_target(void *target, const void *host, size_t bytes, const char *file, int line) {
@@ -28,7 +29,7 @@ void tdp_copy_const_to_target(void *variable, const void *host, size_t bytes, co
   if (bytes == 0) return;
   tdp_require(&call, host, "the host pointer");
   void *target = tdp_target_range(&call, variable, bytes);
-  tdp_device_copy(&call, target, host, bytes);
+  tdp_timed_copy(&call, TDP_TO_TARGET, NULL, target, host, bytes);
   /* Keep the host's shadow current, for functions that run on both sides. */
   if (target != variable) memmove(variable, host, bytes);
 }
@@ -37,7 +38,7 @@ void tdp_copy_const_from_target(void *host, const void *variable, size_t bytes, 
   const tdp_call call = {"copyConstFromTarget", file, line};
   if (bytes == 0) return;
   tdp_require(&call, host, "the host pointer");
-  tdp_device_copy(&call, host, tdp_target_range(&call, variable, bytes), bytes);
+  tdp_timed_copy(&call, TDP_FROM_TARGET, NULL, host, tdp_target_range(&call, variable, bytes), bytes);
 }
 
 void tdp_const_address(void **address, const volatile void *variable, const char *file, int line) {
@@ -65,7 +66,8 @@ static array_pair find_arrays(const tdp_call *call, const void *host_object, con
   array_pair arrays = {(void *)member, (void *)target_member};
   if (is_pointer) {
     memcpy(&arrays.host, member, sizeof arrays.host);
-    copy_from(call, &arrays.target, (void *)target_member, sizeof arrays.target);
+    tdp_device_copy(call, &arrays.target, tdp_copy_range(call, (void *)target_member, sizeof arrays.target),
+                    sizeof arrays.target);
     tdp_require(call, arrays.host, "the pointer in the host object");
     tdp_require(call, arrays.target, "the pointer in the target object");
   }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "blocks.h"
+#include "profile/profile.h"
 
 void tdp_add_site(tdp_site_list *list, size_t site) {
   if (list->count == list->capacity) {
@@ -27,7 +28,9 @@ void tdp_copy_listed_sites(tdp_site_list *list, tdp_direction direction, double 
                                      .fields = fields,
                                      .site_stride = layout == TDP_AOS ? fields : 1,
                                      .field_stride = layout == TDP_AOS ? 1 : sites};
+    const int64_t started = tdp_start_work(call);
     tdp_device_copy_sites(call, direction, to, from, &selection);
+    tdp_end_work(call, started, tdp_kind_of_copy(direction), NULL, list->count * fields * sizeof(double));
   }
   free(list->sites);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "blocks.h"
+#include "profile/profile.h"
 
 static tdp_total reduce(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *target,
                         size_t count) {
@@ -11,7 +12,10 @@ static tdp_total reduce(const tdp_call *call, tdp_reduction reduction, tdp_eleme
       [TDP_SUM] = {0, 0}, [TDP_MIN] = {INFINITY, INT_MAX}, [TDP_MAX] = {-INFINITY, INT_MIN}};
   if (count == 0) return of_nothing[reduction];
   target = tdp_target_range(call, target, tdp_product(call, count, sizes[element]));
-  return tdp_device_reduce(call, reduction, element, target, count);
+  const int64_t started = tdp_start_work(call);
+  const tdp_total total = tdp_device_reduce(call, reduction, element, target, count);
+  tdp_end_work(call, started, TDP_REDUCTION, NULL, count * sizes[element]);
+  return total;
 }
 
 double tdp_double_sum(const double *target, size_t count, const char *file, int line) {

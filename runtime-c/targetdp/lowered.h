@@ -19,6 +19,16 @@ tdp_range tdp_thread_share(__UINT64_TYPE__ count);
 void tdp_extent_too_large(const char *file, int line, __UINT64_TYPE__ extent, const char *index_type)
     __attribute__((__noreturn__, __cold__));
 
+/* Whether TARGETDP_PROFILE or TARGETDP_TRACE is set. Set before main. */
+extern int tdp_is_profiling;
+
+/* A kernel, for the profiler. `model` and `notes` may be null, and `record` starts so. */
+typedef struct { const char *name, *file; int line; const char *model, *notes; void *record; } tdp_probe;
+
+/* These bracket a launch that ends before it returns. Call the second only if the first gave 1. */
+int tdp_start_kernel(tdp_probe *probe, long extent, const long *values);
+void tdp_end_kernel(void);
+
 /* Notes the user's launch, for the grid's size and for messages. CUDA only. */
 void tdp_launch_from(const char *file, int line, double extent);
 

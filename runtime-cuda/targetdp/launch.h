@@ -6,15 +6,16 @@
 extern "C" {
 #endif
 
-/* A kernel, its entry's name, and its best block size on each device (zero until first launched). */
+/* A kernel, the fields of its `tdp_probe`, and its best block size on each device (zero until first launched). */
 typedef struct {
   const void *kernel;
-  const char *name;
+  const char *name, *file; int line; const char *model, *notes; void *record;
   int block_size[16];
 } tdp_kernel;
 
-/* Launches a kernel that has a grid-stride loop, with about enough threads for the extent, and at most 2^31. */
-void tdp_launch_grid(tdp_kernel *, void **arguments, double extent, int sites_for_each_thread);
+/* Launches a kernel that has a grid-stride loop, with about enough threads for the extent, and at most 2^31.
+ * `values` are those that the profiler's model needs. */
+void tdp_launch_grid(tdp_kernel *, void **arguments, double extent, int sites_for_each_thread, const long *values);
 
 /* For an extent that only the device knows. The user's launch then sizes the grid. */
 #define TDP_EXTENT_OF_LAUNCH (-1e300)

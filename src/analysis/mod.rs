@@ -10,6 +10,7 @@ pub mod nests;
 pub mod ordering;
 mod pointers;
 pub mod separation;
+pub mod traffic;
 mod uniform;
 
 pub use accesses::{Access, AccessKind, Memory, ValueClass};

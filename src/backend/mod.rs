@@ -8,6 +8,7 @@ mod host;
 mod listing;
 mod names;
 mod printer;
+mod probes;
 
 pub use advice::merge_remarks;
 pub use cpu::is_vectorised;
@@ -22,7 +23,7 @@ use crate::diagnostics::Diagnostic;
 use crate::ir::{Function, Linkage, Program};
 use crate::offload::Offloaded;
 use crate::output::Edit;
-use crate::source::{Source, Span};
+use crate::source::{Origins, Source, Span};
 use crate::syntax::Outline;
 use crate::{Form, Options, Target};
 
@@ -49,17 +50,26 @@ pub struct Generated {
     pub remarks: Vec<Diagnostic<Span>>,
 }
 
-/// The program must have passed validation.
-pub fn generate(input: Input, program: Program, effects: Effects, offloaded: &Offloaded) -> Generated {
+/// The program must have passed validation. `refusals` are what the vectoriser has already said of directives' loops.
+pub fn generate<'a>(
+    input: Input<'a>,
+    origins: &'a Origins<'a>,
+    program: Program,
+    effects: Effects,
+    offloaded: &Offloaded,
+    refusals: &[Diagnostic<Span>],
+) -> Generated {
     let [early, late] = directives::edits(input, &program, offloaded);
     let is_users = |(_, function, _): &(_, &Function, _)| {
         function.linkage != Linkage::Outlined && input.options.target == Target::Cpu
     };
     let target_code: Vec<Span> =
         program.definitions().filter(is_users).map(|(.., definition)| definition.item).collect();
+    let mut probes = probes::Probes::new(input, origins, &program, offloaded);
+    probes.add_remarks(refusals);
     let generated = match input.options.target {
-        Target::Cpu => cpu::generate(input, program, effects),
-        Target::Cuda => cuda::generate(input, program),
+        Target::Cpu => cpu::generate(input, program, effects, probes),
+        Target::Cuda => cuda::generate(input, program, probes),
     };
     let mut edits = [early, generated.edits, late].concat();
     add_common_edits(input, &target_code, &mut edits);

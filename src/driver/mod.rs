@@ -18,6 +18,7 @@ mod host_compiler;
 mod link;
 mod preprocess;
 mod process;
+mod profile_page;
 mod report;
 mod tune;
 
@@ -75,6 +76,9 @@ fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
     }
     if let Some(name) = &invocation.own.explain {
         return report::print(crate::diagnostics::explain(name)?.as_bytes());
+    }
+    if let Some(profile) = &invocation.own.report {
+        return profile_page::write(&invocation, profile);
     }
     if invocation.own.tune.axes.is_some() {
         return tune::tune(&invocation, &words);

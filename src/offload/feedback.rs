@@ -32,6 +32,10 @@ impl Display for Feedback {
 }
 
 impl Feedback {
+    pub fn on(&self, function: &Name) -> impl Iterator<Item = &(u32, String)> {
+        self.functions.iter().filter(move |it| it.0 == *function).flat_map(|it| &it.1)
+    }
+
     pub(super) fn mark(&self) -> usize {
         self.functions.last().map_or(0, |(_, remarks)| remarks.len())
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/profile/profile.h"
 #include "data.h"
 
 enum { ALIGNMENT = 64 };
@@ -40,7 +41,8 @@ static void copy_to_device(const tdp_job *job, const tdp_pieces *pieces, char *d
   else
     bytes = pieces->at->bytes;
   const double started = tdp_start_clock(job->timing);
-  tdp_device_copy(&job->call, device, image ? image : (char *)pieces->at->start, bytes);
+  tdp_timed_copy(&job->call, TDP_TO_TARGET, pieces->at->item->name, device, image ? image : (char *)pieces->at->start,
+                 bytes);
   tdp_time_transfer(job->timing, started, TDP_TO_TARGET, bytes);
   free(image);
 }

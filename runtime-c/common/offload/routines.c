@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/profile/profile.h"
+
 #include "common/blocks.h"
 #include "openacc.h"
 
@@ -93,12 +95,16 @@ void tdp_copy_between(const tdp_call *call, tdp_side to, tdp_side from, size_t b
     return;
   }
   const int previous = tdp_switch_device(call, to.device == TDP_HOST ? from.device : to.device);
+  const int64_t started = tdp_start_work(call);
   if (rows == 1)
     tdp_device_copy(call, destination, source, bytes);
   else
     tdp_device_copy_rows(call, destination, to.pitch, source, from.pitch, bytes, rows);
   /* A copy within the device may not have ended when its call does. */
   if (to.device != TDP_HOST && from.device != TDP_HOST) tdp_device_wait(call);
+  const tdp_work_kind kind =
+      to.device == TDP_HOST ? TDP_COPY_OUT : from.device == TDP_HOST ? TDP_COPY_IN : TDP_COPY_ON_TARGET;
+  tdp_end_work(call, started, kind, NULL, bytes * rows);
   tdp_switch_device(call, previous);
 }
 

@@ -1,6 +1,7 @@
 /* A region's questions about single addresses. */
 #include <string.h>
 
+#include "common/profile/profile.h"
 #include "devices.h"
 
 static int device_of_region(const tdp_call *call) {
@@ -23,7 +24,7 @@ void tdp_read_scalar(void *value, const volatile void *host, size_t size) {
   const tdp_call call = tdp_running_call();
   const void *copy = tdp_device_shares_memory ? NULL : find_scalar(&call, host, size);
   if (copy && copy != host)
-    tdp_device_copy(&call, value, copy, size);
+    tdp_timed_copy(&call, TDP_FROM_TARGET, NULL, value, copy, size);
   else
     memmove(value, (const void *)host, size);
 }
@@ -32,7 +33,7 @@ void tdp_write_scalar(const volatile void *host, const void *value, size_t size,
   const tdp_call call = tdp_running_call();
   void *copy = tdp_device_shares_memory && reaches_host ? NULL : find_scalar(&call, host, size);
   if (copy && copy != host)
-    tdp_device_copy(&call, copy, value, size);
+    tdp_timed_copy(&call, TDP_TO_TARGET, NULL, copy, value, size);
   else if (copy || reaches_host)
     memmove((void *)host, value, size);
 }

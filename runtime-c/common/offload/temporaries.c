@@ -2,6 +2,7 @@
  * so that a launch can tell them from one another. */
 #include <stdlib.h>
 
+#include "common/profile/profile.h"
 #include "devices.h"
 
 typedef struct temporary {
@@ -50,12 +51,12 @@ void *tdp_lend(void *variable, size_t size) {
   const tdp_call call = tdp_running_call();
   if (tdp_device_shares_memory) return push(&call, variable, NULL);
   void *lent = tdp_temporary(size);
-  if (size) tdp_device_copy(&call, lent, variable, size);
+  if (size) tdp_timed_copy(&call, TDP_TO_TARGET, NULL, lent, variable, size);
   return lent;
 }
 
 void tdp_take_back(void *variable, void *lent, size_t size) {
   const tdp_call call = tdp_running_call();
-  if (size && lent != variable) tdp_device_copy(&call, variable, lent, size);
+  if (size && lent != variable) tdp_timed_copy(&call, TDP_FROM_TARGET, NULL, variable, lent, size);
   tdp_release(lent);
 }

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "common/profile/profile.h"
 
 typedef struct {
   unsigned long long count, bytes;
@@ -84,10 +85,7 @@ void tdp_count_run(tdp_timing *timing) {
 }
 
 double tdp_start_clock(const tdp_timing *timing) {
-  struct timespec now;
-  if (!timing) return 0;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+  return timing ? (double)tdp_now() / 1e3 : 0;
 }
 
 static void add(tally *tally, double time, size_t bytes) {

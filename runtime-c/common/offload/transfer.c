@@ -1,21 +1,37 @@
 #include "transfer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "common/profile/profile.h"
 
 /* A longer run takes longer to gather on the host than a copy of its own takes to start. */
 enum { LONGEST_GATHERED_RUN = 64 << 10, MOST_GATHERED_BYTES = 4 << 20 };
 
-static void copy(const tdp_transfer *transfer, void *host, char *device, size_t bytes, size_t rows, size_t pitch) {
+static void copy(const tdp_transfer *transfer, const char *variables, void *host, char *device, size_t bytes,
+                 size_t rows, size_t pitch) {
   const tdp_job *job = transfer->job;
   void *to = transfer->direction == TDP_TO_TARGET ? device : host;
   const void *from = transfer->direction == TDP_TO_TARGET ? host : device;
+  const int64_t profiled = tdp_start_work(&job->call);
   const double started = tdp_start_clock(job->timing);
   if (rows == 1)
     tdp_device_copy(&job->call, to, from, bytes);
   else
     tdp_device_copy_rows(&job->call, to, pitch, from, pitch, bytes, rows);
   tdp_time_transfer(job->timing, started, transfer->direction, bytes * rows);
+  tdp_end_work(&job->call, profiled, tdp_kind_of_copy(transfer->direction), variables, bytes * rows);
+}
+
+/* Adds the variable at hand to those whose runs are waiting. */
+static void name_run(tdp_transfer *transfer) {
+  if (!tdp_is_profiling || !transfer->variable || transfer->variable == transfer->last_named) return;
+  char *const names = transfer->variables;
+  const size_t length = strlen(names), room = sizeof transfer->variables - length;
+  if ((size_t)snprintf(names + length, room, "%s%s", length ? ", " : "", transfer->variable) >= room)
+    strcpy(names + sizeof transfer->variables - sizeof "...", "...");
+  transfer->last_named = transfer->variable;
 }
 
 /* The next attached pointer that lies wholly in a run, from `from` on. */
@@ -42,20 +58,24 @@ static void scatter(const tdp_transfer *transfer, tdp_host_run run, const char *
 static void flush(tdp_transfer *transfer) {
   const tdp_host_run *runs = transfer->runs;
   if (transfer->count == 1 && !next_attachment(transfer, runs[0], runs[0].start)) {
-    copy(transfer, (void *)runs[0].start, transfer->device, transfer->bytes, 1, 0);
+    copy(transfer, transfer->variables, (void *)runs[0].start, transfer->device, transfer->bytes, 1, 0);
   } else if (transfer->count > 0) {
     char *image = tdp_resize(&transfer->job->call, NULL, transfer->bytes), *next = image;
-    if (transfer->direction == TDP_FROM_TARGET) copy(transfer, image, transfer->device, transfer->bytes, 1, 0);
+    if (transfer->direction == TDP_FROM_TARGET)
+      copy(transfer, transfer->variables, image, transfer->device, transfer->bytes, 1, 0);
     for (size_t i = 0; i < transfer->count; next += runs[i++].bytes) {
       if (transfer->direction == TDP_TO_TARGET)
         gather(transfer, runs[i], next);
       else
         scatter(transfer, runs[i], next);
     }
-    if (transfer->direction == TDP_TO_TARGET) copy(transfer, image, transfer->device, transfer->bytes, 1, 0);
+    if (transfer->direction == TDP_TO_TARGET)
+      copy(transfer, transfer->variables, image, transfer->device, transfer->bytes, 1, 0);
     free(image);
   }
   transfer->count = transfer->bytes = 0;
+  transfer->variables[0] = '\0';
+  transfer->last_named = NULL;
 }
 
 void tdp_transfer_range(tdp_transfer *transfer, const tdp_mapping *mapping, uintptr_t start, size_t bytes) {
@@ -66,6 +86,7 @@ void tdp_transfer_range(tdp_transfer *transfer, const tdp_mapping *mapping, uint
     const bool follows = allocation == transfer->allocation && device == transfer->device + transfer->bytes;
     if (follows && transfer->count == 1 && start == last->start + last->bytes) {
       transfer->bytes = last->bytes += bytes;
+      name_run(transfer);
       return;
     }
     if (!follows || bytes > LONGEST_GATHERED_RUN || transfer->bytes + bytes > MOST_GATHERED_BYTES) flush(transfer);
@@ -80,6 +101,7 @@ void tdp_transfer_range(tdp_transfer *transfer, const tdp_mapping *mapping, uint
   }
   transfer->runs[transfer->count++] = (tdp_host_run){start, bytes};
   transfer->bytes += bytes;
+  name_run(transfer);
 }
 
 typedef struct {
@@ -93,7 +115,7 @@ static void transfer_runs(void *context, uintptr_t start, size_t bytes, size_t r
   const tdp_host_run hull = {start, (rows - 1) * pitch + bytes};
   if (rows > 1 && bytes <= pitch && tdp_holds(mapping, start, hull.bytes) &&
       !next_attachment(piece->transfer, hull, start)) {
-    copy(piece->transfer, (void *)start, tdp_on_device(mapping, start), bytes, rows, pitch);
+    copy(piece->transfer, piece->transfer->variable, (void *)start, tdp_on_device(mapping, start), bytes, rows, pitch);
     return;
   }
   for (const uintptr_t limit = mapping->start + mapping->bytes; rows > 0; rows--, start += pitch) {
@@ -104,6 +126,7 @@ static void transfer_runs(void *context, uintptr_t start, size_t bytes, size_t r
 }
 
 void tdp_transfer_piece(tdp_transfer *transfer, const tdp_piece *piece) {
+  transfer->variable = piece->item->name;
   tdp_each_run(piece, transfer_runs, &(piece_transfer){transfer, piece->mapping});
 }
 

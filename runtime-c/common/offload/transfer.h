@@ -19,6 +19,8 @@ typedef struct {
   size_t bytes;
   tdp_host_run *runs;
   size_t count, capacity;
+  char variables[80]; /* for the profiler, the names of those that the waiting runs belong to */
+  const char *variable, *last_named;
 } tdp_transfer;
 
 void tdp_transfer_range(tdp_transfer *transfer, const tdp_mapping *mapping, uintptr_t start, size_t bytes);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
 /// Each is a position in a table of `Symbols`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Atom {
     /// The same all through the code that is analysed.
     Fixed(usize),
@@ -13,7 +13,7 @@ pub enum Atom {
 }
 
 /// Each term's factors are in order, and no coefficient is zero.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Polynomial(BTreeMap<Vec<Atom>, i128>);
 
 impl From<i128> for Polynomial {
@@ -29,7 +29,7 @@ impl From<Atom> for Polynomial {
 }
 
 impl Polynomial {
-    fn sum(terms: impl IntoIterator<Item = (Vec<Atom>, i128)>) -> Self {
+    pub fn sum(terms: impl IntoIterator<Item = (Vec<Atom>, i128)>) -> Self {
         let mut total: BTreeMap<Vec<Atom>, i128> = BTreeMap::new();
         for (factors, coefficient) in terms {
             let sum = total.entry(factors).or_default();

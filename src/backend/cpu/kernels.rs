@@ -9,6 +9,7 @@ use crate::analysis::{loops, ordering};
 use crate::backend::host::Site;
 use crate::backend::names::Names;
 use crate::backend::printer::Printer;
+use crate::backend::probes::Probe;
 use crate::ir::{
     Expr, Function, FunctionId, Kernel, Name, Node, NodeMut, Program, StmtKind, Stride, Symbol, Type,
 };
@@ -35,6 +36,7 @@ pub struct Runner {
     /// Whether the C compiler may be told to vectorise across chunks.
     is_simd: bool,
     vectorised: Option<Vectorised>,
+    probe: Option<Probe>,
     span: Span,
 }
 
@@ -45,6 +47,7 @@ pub fn lower(
     names: &mut Names,
     helpers: &mut Helpers,
     plans: &mut FxHashMap<FunctionId, Plan>,
+    probes: &mut FxHashMap<FunctionId, Probe>,
     entry: FunctionId,
 ) -> Vec<Runner> {
     let mut runners = Vec::new();
@@ -52,8 +55,8 @@ pub fn lower(
         NodeMut::rewrite_all(&mut definition.body, &mut |node| {
             let NodeMut::Stmt(statement) = node else { return };
             let StmtKind::Kernel(kernel) = &statement.kind else { return };
-            let runner =
-                Runner::new(backend, program, names, kernel, plans.remove(&kernel.chunk), statement.span);
+            let (plan, probe) = (plans.remove(&kernel.chunk), probes.remove(&kernel.chunk));
+            let runner = Runner::new(backend, program, names, kernel, plan, probe, statement.span);
             let declared = program
                 .functions
                 .alloc(Function { definition: None, ..program.functions[kernel.chunk].clone() });
@@ -74,6 +77,7 @@ impl Runner {
         names: &mut Names,
         kernel: &Kernel,
         plan: Option<Plan>,
+        probe: Option<Probe>,
         span: Span,
     ) -> Self {
         let chunk = &program.functions[kernel.chunk];
@@ -110,6 +114,7 @@ impl Runner {
                 .unwrap_or(0)
                 .max(two_chunks),
             vectorised,
+            probe,
             is_simd: backend.input.options.optimise
                 && kernel.stride != Stride::Task
                 && allows_simd(backend, program, kernel),
@@ -302,6 +307,10 @@ impl<'a> Text<'a> {
         let rest = if self.has_last_chunk { ", and this thread runs the rest" } else { "" };
         printer.lines.line(&format!("/* Threads share the whole chunks if those are worth it{rest}. */"));
         printer.lines.open(&format!("static void {}({parameters}{extent})", runner.name));
+        if let Some(probe) = &runner.probe {
+            printer.lines.line(&format!("static tdp_probe tdp_here = {{{}, 0}};", probe.fields));
+            printer.lines.line("int tdp_is_timed;");
+        }
         if runner.vectorised.is_some() {
             // Asked once, since all threads must agree.
             let has_isa = runner.variants[0].0.condition;
@@ -310,6 +319,12 @@ impl<'a> Text<'a> {
         }
         printer.lines.line("if (tdp_extent < 1) return;");
         self.extent_check(printer);
+        if let Some(probe) = &runner.probe {
+            let values = Probe::values(std::slice::from_ref(probe), printer).unwrap_or("0".into());
+            printer.lines.line(&format!(
+                "tdp_is_timed = tdp_is_profiling && tdp_start_kernel(&tdp_here, tdp_extent, {values});"
+            ));
+        }
         let count = match (self.steps_by_vvl(), self.is_masked) {
             (true, _) => "tdp_extent / VVL",
             (false, true) => "tdp_extent < VVL ? 0 : tdp_extent - (VVL - 1)",
@@ -338,6 +353,9 @@ impl<'a> Text<'a> {
                 printer.lines.close("");
             }
             (false, false) => {}
+        }
+        if runner.probe.is_some() {
+            printer.lines.line("if (tdp_is_timed) tdp_end_kernel();");
         }
         printer.lines.close("");
     }

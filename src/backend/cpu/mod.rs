@@ -6,12 +6,14 @@
 
 mod helpers;
 mod kernels;
+mod probes;
 mod vectors;
 
 use rustc_hash::FxHashMap;
 
 use super::host::{self, Site};
 use super::names::Names;
+use super::probes::Probes;
 use super::{Generated, Input};
 use crate::analysis::Effects;
 use crate::ir::{
@@ -56,7 +58,7 @@ struct Backend<'a> {
     narrows_doubles: bool,
 }
 
-pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Generated {
+pub fn generate(input: Input, mut program: Program, mut effects: Effects, mut probes: Probes) -> Generated {
     let mut rewritten = host::rewritten_functions(&program);
     rewritten.sort_by_key(|&function| program.functions[function].span.start);
     // Lanes are analysed first, while an entry's pointers are still known to lead to target memory.
@@ -85,20 +87,30 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects) -> Gen
     };
     let mut names = Names::beside(input.source, &program);
     let mut plans = vectors::plan(input, &program, &rewritten);
+    probes.add_remarks(&plans.remarks);
+    let mut kernel_probes = probes::of_kernels(&mut probes, &program, &rewritten);
     let mut helpers = Helpers::new(&backend, &mut program, &mut names, &rewritten);
     let mut runners = FxHashMap::default();
     for &function in &rewritten {
-        let own =
-            kernels::lower(&backend, &mut program, &mut names, &mut helpers, &mut plans.kernels, function);
+        let own = kernels::lower(
+            &backend,
+            &mut program,
+            &mut names,
+            &mut helpers,
+            &mut plans.kernels,
+            &mut kernel_probes,
+            function,
+        );
         runners.insert(function, own);
         helpers.lower(&backend, &mut program, function);
     }
 
     let mut edits =
         Vec::from_iter(plans.print_tables(input, &program, &names).map(|it| Edit::new(Place::End, it)));
-    let mut workaround = backend.narrows_doubles.then(|| WITHOUT_SLP.to_owned());
+    let mut prelude =
+        if backend.narrows_doubles { WITHOUT_SLP } else { "" }.to_owned() + &probes.definition();
     for site in rewritten.iter().filter_map(|&function| Site::new(input, &program, &names, function)) {
-        let mut parts = vec![workaround.take().unwrap_or_default(), site.hoisted(), helpers.prototypes(site)];
+        let mut parts = vec![std::mem::take(&mut prelude), site.hoisted(), helpers.prototypes(site)];
         parts.extend(runners[&site.function].iter().map(|runner| runner.print(&backend, site)));
         edits.extend(helpers.edits(&backend, site, parts));
         let vectorised =

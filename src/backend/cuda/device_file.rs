@@ -32,6 +32,7 @@ pub fn generate(
     device_code: &DeviceCode,
     entries: &[Entry],
     unit: &str,
+    notes: String,
 ) -> Option<DeviceFile> {
     if device_code.functions().next().is_none() && device_code.globals().next().is_none() {
         return None;
@@ -70,6 +71,7 @@ pub fn generate(
     let file = File { input, program, names: &names, lowered: &lowered };
     let mut parts = vec![file.print(|printer| declarations.print(program, &names, printer))];
     parts.extend(file.code());
+    parts.push(notes);
     for (entry, launches) in entries.iter().zip(&lowered.launches) {
         parts.push(file.print(|printer| Stub { program, entry, launches, unit }.print(printer)));
     }

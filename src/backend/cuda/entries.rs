@@ -4,6 +4,7 @@ use crate::analysis::separation::{Context, Obstacle};
 use crate::analysis::{Access, Effects, EntryParts, LaunchValues, Object};
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Printer};
+use crate::backend::probes::Probe;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, Function, FunctionId, Intrinsic, Linkage, Node, NodeMut, Program, Qualifiers,
@@ -24,6 +25,8 @@ pub struct Entry {
     pub divisors: Vec<Expr>,
     /// Each TLP's extent, where the host can know it.
     pub extents: Vec<Option<Expr>>,
+    /// One for each TLP.
+    pub probes: Vec<Probe>,
 }
 
 pub struct Version {
@@ -39,6 +42,7 @@ pub fn plan(
     options: &Options,
     program: &mut Program,
     function: FunctionId,
+    probes: Vec<Probe>,
     remarks: &mut Vec<Diagnostic<Span>>,
 ) -> Entry {
     let general = copy(program, function);
@@ -91,7 +95,7 @@ pub fn plan(
             .label(obstacle.span, obstacle.reason)
             .help("build for the GPU at VVL 1, or keep each lane's work to itself")
     }));
-    Entry { function, versions: first.into_iter().chain([last]).collect(), divisors, extents }
+    Entry { function, versions: first.into_iter().chain([last]).collect(), divisors, extents, probes }
 }
 
 /// Spreads the lanes and outlines the TLPs. Also gives the TLPs whose lanes stay together.

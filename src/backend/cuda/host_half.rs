@@ -7,6 +7,7 @@ use crate::backend::Input;
 use crate::backend::host::{self, Site};
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Printer};
+use crate::backend::probes::Probe;
 use crate::ir::{FunctionId, Linkage, Program, Symbol, layout};
 use crate::output::{Edit, Place};
 use crate::passes;
@@ -65,6 +66,9 @@ impl<'a> HostHalf<'a> {
                     .iter()
                     .chain(entry.extents.iter().flatten())
                     .map(|value| printer.argument(value)),
+            );
+            arguments.extend(
+                Probe::values(&entry.probes, printer).map(|it| format!("tdp_is_profiling ? {it} : 0")),
             );
             let keyword = if function.signature().result.is_void() { "" } else { "return " };
             printer.lines.line(&format!("{keyword}{stub}({});", arguments.join(", ")));

@@ -10,17 +10,19 @@ mod frames;
 mod host_half;
 mod lanes;
 mod lowering;
+mod probes;
 pub mod raw;
 mod reserved;
 mod rows;
 mod stubs;
 mod wrapping;
 
+use super::probes::Probes;
 use super::{Generated, Input};
 use crate::ir::{FunctionId, Program};
 use crate::validate::DeviceCode;
 
-pub fn generate(input: Input, mut program: Program) -> Generated {
+pub fn generate(input: Input, mut program: Program, mut probes: Probes) -> Generated {
     let device_code = DeviceCode::of(&program);
     // Stubs of static functions must not clash with those of other files.
     let unit = blake3::hash(input.source.text.as_bytes()).to_hex()[..8].to_owned();
@@ -31,13 +33,16 @@ pub fn generate(input: Input, mut program: Program) -> Generated {
     entry_ids.sort_by_key(|&id| program.functions[id].span);
     let mut remarks = Vec::new();
     let mut entries = Vec::new();
-    for id in entry_ids {
-        let entry = entries::plan(input.options, &mut program, id, &mut remarks);
+    let entry_probes = probes::of_entries(&mut probes, &program, &entry_ids);
+    for (id, probes) in entry_ids.into_iter().zip(entry_probes) {
+        let entry = entries::plan(input.options, &mut program, id, probes, &mut remarks);
         host_half.add_entry(&program, &entry);
         entries.push(entry);
     }
     remarks.extend(advice::remarks(input, &program, &entries));
-    let device = device_file::generate(input, &mut program, &device_code, &entries, &unit);
+    probes.add_remarks(&remarks);
+    let device =
+        device_file::generate(input, &mut program, &device_code, &entries, &unit, probes.definition());
     let edits = host_half.finish(&program, &device_code, device.as_ref());
     Generated { edits, device: device.map(|device| device.text), remarks }
 }

@@ -3,6 +3,7 @@
 use super::entries::Entry;
 use super::frames::Frame;
 use crate::backend::printer::Printer;
+use crate::backend::probes::Probe;
 use crate::ir::{Expr, Function, FunctionId, Kernel, Name, Program, Stride, Symbol, Type, VariableId};
 use crate::source::{Source, Span, encoding};
 
@@ -19,7 +20,8 @@ pub fn variables_name(unit: &str) -> String {
 pub fn extra_parameters(entry: &Entry) -> Vec<String> {
     let divisors = (1..=entry.divisors.len()).map(|number| format!("long long tdp_divisor{number}"));
     let known = (1..).zip(&entry.extents).filter(|(_, extent)| extent.is_some());
-    divisors.chain(known.map(|(number, _)| format!("double tdp_extent{number}"))).collect()
+    let values = entry.probes.iter().any(|it| it.value_count() > 0).then(|| "const long *tdp_values".into());
+    divisors.chain(known.map(|(number, _)| format!("double tdp_extent{number}"))).chain(values).collect()
 }
 
 /// The device function in which a grid's threads share one kernel's chunks.
@@ -166,13 +168,13 @@ impl Stub<'_> {
         printer.lines.close("");
     }
 
-    fn handle(&self, printer: &mut Printer, handle: &str, kernel: FunctionId) {
+    /// `number` counts the TLPs from one.
+    fn handle(&self, printer: &mut Printer, handle: &str, kernel: FunctionId, number: Option<usize>) {
         let (kernel, entry) =
             (printer.symbol(Symbol::Function(kernel)), &self.program.functions[self.entry.function].name);
-        printer.lines.line(&format!(
-            "static tdp_kernel {handle} = {{(const void *){kernel}, {}}};",
-            encoding::quoted(entry)
-        ));
+        let probe = number.and_then(|it| self.entry.probes.get(it - 1));
+        let fields = probe.map_or_else(|| encoding::quoted(entry), |it| it.fields.clone());
+        printer.lines.line(&format!("static tdp_kernel {handle} = {{(const void *){kernel}, {fields}}};"));
     }
 
     fn launch_grid(&self, handle: &str, arguments: &str, number: usize, sites: u32) -> String {
@@ -181,7 +183,14 @@ impl Stub<'_> {
         } else {
             "TDP_EXTENT_OF_LAUNCH".into()
         };
-        format!("tdp_launch_grid(&{handle}, {arguments}, {extent}, {sites});")
+        let counts: Vec<usize> = self.entry.probes.iter().take(number).map(Probe::value_count).collect();
+        let values = match counts.split_last() {
+            Some((1.., earlier)) => {
+                format!("tdp_values ? tdp_values + {} : 0", earlier.iter().sum::<usize>())
+            }
+            _ => "0".into(),
+        };
+        format!("tdp_launch_grid(&{handle}, {arguments}, {extent}, {sites}, {values});")
     }
 
     fn print_direct(&self, printer: &mut Printer, launch: &Launch, addresses: &[String]) {
@@ -196,7 +205,7 @@ impl Stub<'_> {
             printer.lines.open(&format!("if (tdp_are_separate(tdp_pointers, {}))", pointers.len()));
         }
         let (kernel, sites) = launch.grids[0];
-        self.handle(printer, "tdp_grid", kernel);
+        self.handle(printer, "tdp_grid", kernel, Some(1));
         printer.lines.line(&format!(
             "void *tdp_arguments[] = {{{}}};",
             if addresses.is_empty() { "0".into() } else { addresses.join(", ") }
@@ -209,10 +218,10 @@ impl Stub<'_> {
     }
 
     fn print_steps(&self, printer: &mut Printer, launch: &Launch, frame: &Frame, addresses: &[String]) {
-        self.handle(printer, "tdp_serial", frame.serial);
-        (1..)
-            .zip(&launch.grids)
-            .for_each(|(number, &(kernel, _))| self.handle(printer, &format!("tdp_grid{number}"), kernel));
+        self.handle(printer, "tdp_serial", frame.serial, None);
+        (1..).zip(&launch.grids).for_each(|(number, &(kernel, _))| {
+            self.handle(printer, &format!("tdp_grid{number}"), kernel, Some(number))
+        });
         let ty = printer.type_name(&frame.ty);
         printer.lines.line(&format!("{ty} *tdp_state = ({ty} *)tdp_frame(sizeof({ty}));"));
         printer.lines.line("int tdp_step = 0;");

@@ -71,6 +71,9 @@ pub struct OwnOptions {
     /// Say what a diagnostic's code means, with examples, or list the codes
     #[arg(long, value_name = "CODE", num_args = 0..=1, default_missing_value = "")]
     pub explain: Option<String>,
+    /// Make a web page of a profile that TARGETDP_PROFILE=FILE.json saved; -o names the page
+    #[arg(long, value_name = "PROFILE", conflicts_with_all = ["emit", "run"])]
+    pub report: Option<PathBuf>,
     /// The form of diagnostics: with source lines, as gcc's `file:line:column:`, or as one document
     #[arg(long, env = style::FORMAT_VARIABLE, value_name = "FORM", require_equals = true)]
     diagnostics_format: Option<style::Format>,

@@ -72,7 +72,7 @@ impl Toolkit {
             CudaRuntime::Static => {
                 let library = find(|name| name == b"libcudart_static.a")
                     .map_or("-lcudart_static".into(), PathBuf::into);
-                vec![library, "-ldl".into(), "-lrt".into()]
+                vec![library, "-lrt".into()]
             }
             // NVIDIA's wheels have only the versioned name.
             CudaRuntime::Shared => match find(|name| name.starts_with(b"libcudart.so")) {
@@ -83,7 +83,7 @@ impl Toolkit {
                 None => vec!["-lcudart".into()],
             },
         };
-        words.extend(["-lstdc++".into(), "-lpthread".into()]);
+        words.extend(["-lstdc++".into(), "-ldl".into(), "-lpthread".into()]);
         words
     }
 }

@@ -6,7 +6,7 @@ static __global__ void report(int *size) {
 }
 
 extern "C" void find_block_size(int *size) {
-  static tdp_kernel kernel = {(const void *)report, "report", {}};
+  static tdp_kernel kernel = {(const void *)report, "report", 0, 0, 0, 0, 0, {}};
   void *arguments[] = {&size};
-  tdp_launch_grid(&kernel, arguments, 960, 1);
+  tdp_launch_grid(&kernel, arguments, 960, 1, 0);
 }
