@@ -64,14 +64,16 @@ impl Driver<'_, '_> {
         let mut run = self.run(&nest, &axes);
         self.allow_for_nans(&nest, &mut run);
         let final_values = self.final_values(&nest, &all_axes, live);
-        let is_empty = self.lowering.program.calculate(total, BinaryOp::Greater, zero);
+        // Tests read what the nest would, so they must not run unless all its loops do.
+        let iterations = if allowed.is_some() { product(self, &all_axes) } else { total };
+        let has_iterations = self.lowering.program.calculate(iterations, BinaryOp::Greater, zero);
         match allowed.zip(fallback) {
             Some((allowed, fallback)) => {
                 run.extend(final_values.clone());
                 tests.push(when(allowed, run, Some(fallback(self))));
-                output.push(when(is_empty, tests, (!final_values.is_empty()).then_some(final_values)));
+                output.push(when(has_iterations, tests, (!final_values.is_empty()).then_some(final_values)));
             }
-            None => output.extend([when(is_empty, run, None)].into_iter().chain(final_values)),
+            None => output.extend([when(has_iterations, run, None)].into_iter().chain(final_values)),
         }
         output
     }

@@ -51,6 +51,16 @@ static void rows(int *a, int count, int length, int stride) {
     for (int j = 0; j < length; j++) a[i * stride + j] = 100;
 }
 
+/* The inner loop is the parallel one, and the rows are tested for overlap. */
+static void every_third_row(int **a, int *restrict least, int n) {
+#pragma acc kernels
+  for (int i = 1; i < n; i += 3)
+    for (int j = 0; j < 92; j++) {
+      a[i][j] += j;
+      least[j] = least[j] / 2 + a[i][j];
+    }
+}
+
 int main(void) {
   int n = sysconf(_SC_PAGESIZE) / sizeof(int), side = 32, *a, *b = fenced(n);
   neighbours(a = fenced(n), b, n);
@@ -73,5 +83,9 @@ int main(void) {
   CHECK_EACH(i, n, a[i] == (i < 30 && i % 10 < 4 ? 100 : sample(i)));
   rows(NULL, 0, 4, 1);
   rows(NULL, 3, 0, 10);
+  int **last_row = (int **)(fenced(n) + n) - 1;
+  *last_row = fenced(n);
+  every_third_row(last_row, a = fenced(n), 1);
+  CHECK_EACH(i, n, a[i] == sample(i));
   return PASS();
 }

@@ -146,7 +146,9 @@ impl Collector<'_> {
         let last = limit.plus(if counted.includes_limit { 0 } else { -direction });
         let reach = &(&last - &first) * &direction.into();
         let reached = step.as_constant().filter(|&size| size > 1 && reach.is_fixed()).map(|size| {
-            &first + &(&self.found.symbols.quotient(reach.clone(), size) * &(size * direction).into())
+            // Division rounds towards zero, so it is the count that must be divided, for an empty loop's sake.
+            let count = self.found.symbols.quotient(reach.plus(size), size);
+            &first + &(&count.plus(-1) * &(size * direction).into())
         });
         let (bounds, exact) = match counted.is_descending {
             true => ([Some(last), Some(first)], [reached, None]),
