@@ -6,7 +6,7 @@ use super::{Lowering, routines};
 use crate::analysis::ValueClass;
 use crate::analysis::nests::{Footprint, References, Root, Setting, Step, Variables};
 use crate::ir::{BinaryOp, Expr, Length, Section, Stmt, Type, VariableId, layout};
-use crate::syntax::directives::{Dialect, Extent, Mapping};
+use crate::syntax::directives::{Dialect, Extent, Mapping, Meaning};
 
 pub struct Inference {
     references: References,
@@ -144,7 +144,12 @@ impl Lowering<'_> {
                 .and_then(|it| self.done.host_code.declared_lengths.get(&it))
                 .filter(|_| !is_openmp && !has_loads);
             let name = spell(root);
-            let mut transfer = Transfer::implicit(base, Action::LookUp { is_required: !is_openmp });
+            // What a clause around the region names is absent only if its section is empty.
+            let is_named = base
+                .as_variable()
+                .is_some_and(|it| scope.outer_meanings(it).iter().any(|it| matches!(it, Meaning::Map(_))));
+            let mut transfer =
+                Transfer::implicit(base, Action::LookUp { is_required: !is_openmp && !is_named });
             if let Some(length) = declared.cloned() {
                 transfer.item.sections.push(Section { first: None, extent: Extent::Length(length) });
                 transfer.action = self.implicit_action(scope, inference.is_written(root), false);
@@ -168,21 +173,25 @@ impl Lowering<'_> {
         let (mut transfer, mut bounds) = (Transfer::implicit(base, action), String::new());
         transfer.is_exact = inference.references.is_reach_exact(root)
             && transfer.item.base.ty.decayed().pointee().is_some_and(Type::is_scalar);
+        let holds = |value| {
+            let value = symbols.expression(self.program, value, span);
+            self.program.calculate(value, BinaryOp::GreaterOrEqual, self.program.int(0, span))
+        };
+        // An array may be shorter than its subscripts say, if a loop around them is empty.
+        let conditions = inference.references.conditions_of_use(root, &reach[0]);
+        let mut is_used = conditions.iter().map(holds).reduce(|a, b| self.program.both(Some(a), b));
         for [first, last] in &reach {
             let length = (last - first).plus(1);
             let second = if scope.directive.dialect == Dialect::Pgi { last } else { &length };
             bounds += &format!("[{}:{}]", symbols.describe(first, &spell), symbols.describe(second, &spell));
             let [first, length] = [first, &length].map(|it| symbols.expression(self.program, it, span));
+            let length = match is_used.take() {
+                Some(is_used) => is_used.choose(self.program.widened(length), self.program.int(0, span)),
+                None => length,
+            };
             transfer.item.sections.push(Section { first: Some(first), extent: Extent::Length(length) });
         }
-        for need in &needs {
-            let holds = self.program.calculate(
-                symbols.expression(self.program, need, span),
-                BinaryOp::GreaterOrEqual,
-                self.program.int(0, span),
-            );
-            transfer.assumption = Some(self.program.both(transfer.assumption, holds));
-        }
+        transfer.assumption = needs.iter().map(holds).reduce(|a, b| self.program.both(Some(a), b));
         let name = spell(root);
         self.report_implicit(scope, action, &name, &bounds);
         transfer

@@ -49,10 +49,12 @@ impl Counted {
             // Narrow and unsigned counters may get there by wrapping.
             BinaryOp::NotEqual => {
                 let starts_at_zero = !is_descending && constant::integer_value(first) == Some(0);
+                let ends_at_zero =
+                    is_descending && !integer.is_signed && constant::integer_value(limit) == Some(0);
                 let is_signed = limit.ty.integer().is_some_and(|it| it.is_signed)
                     && integer.is_signed
                     && integer.bytes >= 4;
-                constant::integer_value(&step) == Some(1) && (is_signed || starts_at_zero)
+                constant::integer_value(&step) == Some(1) && (is_signed || starts_at_zero || ends_at_zero)
             }
             _ => false,
         };

@@ -40,6 +40,22 @@ impl References {
         })
     }
 
+    /// What must not be negative for a root to be used at all, beyond what its reach shows by being empty.
+    pub fn conditions_of_use(&self, root: Root, [first, last]: &Reach) -> Vec<Polynomial> {
+        let own = || self.all.iter().filter(|it| it.path.root == root);
+        let matters = |fact: &&Polynomial| {
+            fact.is_fixed()
+                && fact.as_constant().is_none_or(|it| it < 0)
+                && !self.symbols.reads_memory(fact)
+                && (&(last - first) - fact).as_constant().is_none_or(|it| it > 0)
+                && own().all(|it| it.facts.contains(fact))
+        };
+        let mut conditions: Vec<Polynomial> =
+            own().take(1).flat_map(|it| &it.facts).filter(matters).cloned().collect();
+        conditions.dedup();
+        conditions
+    }
+
     /// With `is_rows`, that of the rows which the root's elements point to.
     pub fn footprint(&mut self, root: Root, is_rows: bool) -> Footprint {
         let is_own = |it: &&Reference| it.path.root == root && (!is_rows || it.path.loads() > 0);

@@ -51,6 +51,18 @@ static void rows(int *a, int count, int length, int stride) {
     for (int j = 0; j < length; j++) a[i * stride + j] = 100;
 }
 
+static void add_row(int *restrict a, const int *restrict row, unsigned count, int length) {
+#pragma acc kernels
+  for (unsigned i = count; i != 0; i--)
+    for (int j = 0; j < length; j++) a[i - 1] += row[j];
+}
+
+static void gather(int *a, const int *b, int n) {
+#pragma acc data copy(a[0:n]) copyin(b[0:n])
+#pragma acc kernels
+  for (int i = 0; i < n; i++) a[i] = b[b[i]];
+}
+
 /* The inner loop is the parallel one, and the rows are tested for overlap. */
 static void every_third_row(int **a, int *restrict least, int n) {
 #pragma acc kernels
@@ -83,6 +95,10 @@ int main(void) {
   CHECK_EACH(i, n, a[i] == (i < 30 && i % 10 < 4 ? 100 : sample(i)));
   rows(NULL, 0, 4, 1);
   rows(NULL, 3, 0, 10);
+  add_row(a = fenced(n), b, 2, 1);
+  add_row(a, b + n, 0, 8);
+  gather(a, b, 0);
+  CHECK_EACH(i, n, a[i] == sample(i) + (i < 2 ? b[0] : 0));
   int **last_row = (int **)(fenced(n) + n) - 1;
   *last_row = fenced(n);
   every_third_row(last_row, a = fenced(n), 1);
