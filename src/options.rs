@@ -11,6 +11,23 @@ pub enum Target {
     /// An NVIDIA GPU
     #[value(alias = "gpu")]
     Cuda,
+    /// The CPU with a GPU's rules for memory, to find what would fail on one
+    Check,
+}
+
+impl Target {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Cuda => "cuda",
+            Self::Check => "check",
+        }
+    }
+
+    /// Whether kernels have memory that is not the host's.
+    pub fn has_own_memory(self) -> bool {
+        self != Self::Cpu
+    }
 }
 
 /// What happens to the lanes of a chunk that lie at or past the extent.

@@ -1,5 +1,6 @@
 /* targetMalloc and its relatives, and targetFree. */
 #include "blocks.h"
+#include "checking.h"
 #include "profile/profile.h"
 
 void (*tdp_free_spare_memory)(const tdp_call *call);
@@ -57,7 +58,7 @@ void tdp_malloc_host(void **address, size_t bytes, const char *file, int line) {
 void tdp_free(void *memory, const char *file, int line) {
   const tdp_call call = {"targetFree", file, line};
   tdp_block block;
-  if (!memory) return;
+  if (!memory || TDP_CHECK(free(&call, memory))) return;
   if (tdp_take_allocation(memory, &block)) {
     tdp_device_free(&call, block.kind, memory);
     return;

@@ -5,6 +5,8 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "checking.h"
+
 static void *tree;
 static pthread_mutex_t tree_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -76,6 +78,7 @@ static void *checked_range(const tdp_call *call, const void *target, size_t byte
   tdp_block block;
   tdp_require(call, target, "the target pointer");
   tdp_product(call, bytes, 1);
+  if (TDP_CHECK(target_side(call, target, bytes))) return (void *)target;
   if (tdp_find_block(target, &block)) return range_in_block(call, &block, target, bytes);
   if (for_kernels && !tdp_device_can_reach(call, target))
     tdp_fail(call, "%p is neither target memory nor a target variable", target);

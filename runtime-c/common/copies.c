@@ -2,18 +2,31 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "checking.h"
 #include "profile/profile.h"
+
+static void require_host(const tdp_call *call, const void *host, size_t bytes, const void *target) {
+  tdp_require(call, host, "the host pointer");
+  TDP_CHECK(host_side(call, host, tdp_product(call, bytes, 1), target));
+}
+
+/* `target` has been checked. */
+static void copy(const tdp_call *call, tdp_direction direction, const void *host, const void *target, size_t bytes) {
+  const bool is_inward = direction == TDP_TO_TARGET;
+  tdp_timed_copy(call, direction, NULL, (void *)(is_inward ? target : host), is_inward ? host : target, bytes);
+  TDP_CHECK(copied(call, direction, host, target, bytes, TDP_COPIED_BY_CALL));
+}
 
 static void copy_to(const tdp_call *call, void *target, const void *host, size_t bytes) {
   if (bytes == 0) return;
-  tdp_require(call, host, "the host pointer");
-  tdp_timed_copy(call, TDP_TO_TARGET, NULL, tdp_copy_range(call, target, bytes), host, bytes);
+  require_host(call, host, bytes, target);
+  copy(call, TDP_TO_TARGET, host, tdp_copy_range(call, target, bytes), bytes);
 }
 
 static void copy_from(const tdp_call *call, void *host, const void *target, size_t bytes) {
   if (bytes == 0) return;
-  tdp_require(call, host, "the host pointer");
-  tdp_timed_copy(call, TDP_FROM_TARGET, NULL, host, tdp_copy_range(call, target, bytes), bytes);
+  require_host(call, host, bytes, target);
+  copy(call, TDP_FROM_TARGET, host, tdp_copy_range(call, target, bytes), bytes);
 }
 
 void tdp_copy_to_target(void *target, const void *host, size_t bytes, const char *file, int line) {
@@ -27,9 +40,9 @@ void tdp_copy_from_target(void *host, const void *target, size_t bytes, const ch
 void tdp_copy_const_to_target(void *variable, const void *host, size_t bytes, const char *file, int line) {
   const tdp_call call = {"copyConstToTarget", file, line};
   if (bytes == 0) return;
-  tdp_require(&call, host, "the host pointer");
+  require_host(&call, host, bytes, variable);
   void *target = tdp_target_range(&call, variable, bytes);
-  tdp_timed_copy(&call, TDP_TO_TARGET, NULL, target, host, bytes);
+  copy(&call, TDP_TO_TARGET, host, target, bytes);
   /* Keep the host's shadow current, for functions that run on both sides. */
   if (target != variable) memmove(variable, host, bytes);
 }
@@ -37,8 +50,8 @@ void tdp_copy_const_to_target(void *variable, const void *host, size_t bytes, co
 void tdp_copy_const_from_target(void *host, const void *variable, size_t bytes, const char *file, int line) {
   const tdp_call call = {"copyConstFromTarget", file, line};
   if (bytes == 0) return;
-  tdp_require(&call, host, "the host pointer");
-  tdp_timed_copy(&call, TDP_FROM_TARGET, NULL, host, tdp_target_range(&call, variable, bytes), bytes);
+  require_host(&call, host, bytes, variable);
+  copy(&call, TDP_FROM_TARGET, host, tdp_target_range(&call, variable, bytes), bytes);
 }
 
 void tdp_const_address(void **address, const volatile void *variable, const char *file, int line) {

@@ -3,6 +3,7 @@
 use super::Input;
 use super::names::Names;
 use super::printer::{Dialect, Printer};
+use crate::Target;
 use crate::ir::{Definition, FunctionId, Linkage, Node, Program, Stmt, StmtKind, Symbol};
 use crate::output::{Edit, Place, api};
 use crate::source::Span;
@@ -52,6 +53,7 @@ impl<'a> Site<'a> {
         let printer =
             Printer::new(self.program, self.names, Dialect::C).placed_at(source, self.definition.item.start);
         let mut printer = printer.marking_lines(self.input.marks_lines().then_some(source));
+        printer.keeps_lines_of_accesses = self.input.options.target == Target::Check;
         printer.lines.at(self.program.functions[self.function].span.start);
         printer
     }

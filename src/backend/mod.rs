@@ -1,6 +1,7 @@
 //! From the IR to edits of the user's file and, for CUDA, a device file.
 
 mod advice;
+mod check;
 mod cpu;
 mod cuda;
 mod directives;
@@ -69,6 +70,7 @@ pub fn generate<'a>(
     probes.add_remarks(refusals);
     let generated = match input.options.target {
         Target::Cpu => cpu::generate(input, program, effects, probes),
+        Target::Check => check::generate(input, program, &effects),
         Target::Cuda => cuda::generate(input, program, probes),
     };
     let mut edits = [early, generated.edits, late].concat();

@@ -68,6 +68,7 @@ codes! {
     NotOnDevice = "E0303",
     RawCuda = "E0304",
     TargetVariableOnHost = "W0301",
+    NotForCuda = "W0302",
     LanesNotSpread = "R0301",
     RunsOnGpu = "R0302",
     EntrySplit = "R0303",
@@ -95,6 +96,21 @@ codes! {
     DirectiveAsBody = "W0502",
     DialectAssumed = "W0503",
     NotCounted = "R0501",
+
+    // Found at run time under `--target=check`. `runtime-c/check/settings.c` lists them too.
+    HostMemoryInKernel = "E0601",
+    TargetMemoryOnHost = "E0602",
+    WrongSideOfCopy = "E0603",
+    OutOfBounds = "E0604",
+    UseAfterFree = "E0605",
+    BadFree = "E0606",
+    Uninitialised = "E0607",
+    Race = "E0608",
+    Unsynchronised = "E0609",
+    ConstantChanged = "E0610",
+    StaleData = "W0601",
+    Leak = "W0602",
+    SameValueRace = "W0603",
 
     // The driver.
     CommandLine = "E0901",

@@ -39,7 +39,9 @@ pub fn build(context: &Context) -> Result<()> {
         context.for_each(examined, |(input, source)| emit::lowered(context, input, source?))?;
         return linker_inputs_exist.map(drop);
     }
-    let is_plain = examined.iter().all(|(_, source)| source.as_ref().is_ok_and(Source::needs_nothing));
+    let is_plain = examined.iter().all(|(input, source)| {
+        source.as_ref().is_ok_and(Source::needs_nothing) && !compile::instrument::applies(invocation, input)
+    });
     if invocation.stage() != Stage::Link {
         linker_inputs_exist?;
         if is_plain {

@@ -81,6 +81,9 @@ impl Context {
             let folder = self.cache().ok().map(Cache::directive_headers_folder);
             command = command.args(folder.map(|folder| joined("-isystem", folder)));
         }
+        if self.invocation.target() == Target::Check {
+            command = command.arg("-D__TARGETDP_CHECKED__");
+        }
         if self.invocation.target() == Target::Cuda {
             let headers = self.toolkit().ok().and_then(|toolkit| toolkit.include_folder.as_ref());
             command = command.arg("-D__NVCC__").args(headers.map(|folder| joined("-isystem", folder)));

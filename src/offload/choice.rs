@@ -28,6 +28,15 @@ impl Driver<'_, '_> {
             return None;
         }
         let mut planned = self.plan(statement, live, Ambition::Interchange);
+        // The checker is to show the race that other compilers would have.
+        if let Err(obstacle @ Obstacle::Dependence { is_certain: true, .. }) = &planned
+            && self.lowering.is_checked()
+        {
+            self.report_obstacle(statement.span, obstacle, independence(statement));
+            self.keeps_false_promises = true;
+            planned = self.plan(statement, live, Ambition::Prefix);
+            self.keeps_false_promises = false;
+        }
         let is_narrow = |nest: &Nest| {
             let counts: Option<Vec<i128>> =
                 nest.loops.iter().map(|it| it.counted.constant_count(self.lowering.program)).collect();
@@ -40,7 +49,10 @@ impl Driver<'_, '_> {
         }
         // A few iterations cannot fill a GPU, but the loops inside them may.
         if planned.as_ref().is_ok_and(|nest| {
-            self.lowering.is_apart() && is_narrow(nest) && self.has_wide_loop(&nest.body, live)
+            self.lowering.is_apart()
+                && !self.lowering.is_checked()
+                && is_narrow(nest)
+                && self.has_wide_loop(&nest.body, live)
         }) {
             self.say(
                 statement.span,

@@ -21,6 +21,8 @@ pub struct Driver<'l, 'a> {
     addressed: &'l Variables,
     /// The scalars about which a directive was wrong.
     pub rescued: Variables,
+    /// Whether a loop that is promised to be parallel runs so, even if it provably has a race.
+    pub(super) keeps_false_promises: bool,
     /// The loops that run in parallel, each with whether a sequential loop is around it.
     pub(super) nests: FxHashMap<*const Stmt, (Nest, bool)>,
     /// The scalars that may be read after each statement.
@@ -38,8 +40,20 @@ impl<'l, 'a> Driver<'l, 'a> {
         captured: &'l Variables,
         kept: &'l Variables,
     ) -> Self {
-        let (rescued, nests, live_after, indirect) = Default::default();
-        Self { lowering, scope, region, captured, kept, addressed, rescued, nests, live_after, indirect }
+        let (rescued, keeps_false_promises, nests, live_after, indirect) = Default::default();
+        Self {
+            lowering,
+            scope,
+            region,
+            captured,
+            kept,
+            addressed,
+            rescued,
+            keeps_false_promises,
+            nests,
+            live_after,
+            indirect,
+        }
     }
 
     pub fn setting(&self) -> Setting<'_> {

@@ -249,8 +249,9 @@ impl Driver<'_, '_> {
             && constant::integer_value(&first.first).is_some_and(|it| it >= 0);
         let is_small =
             constant::integer_value(&product(self, &axes[..shared])).is_some_and(|it| it <= i32::MAX.into());
-        let is_shaped =
-            self.lowering.is_apart() && axes.iter().filter(|it| it.of.schedule.width.is_some()).count() > 1;
+        let is_shaped = self.lowering.is_apart()
+            && !self.lowering.is_checked()
+            && axes.iter().filter(|it| it.of.schedule.width.is_some()).count() > 1;
         let program = &mut *self.lowering.program;
         let ty =
             if (is_narrow || is_small) && !is_shaped { program.machine.int() } else { program.long_type() };

@@ -103,7 +103,11 @@ pub fn lower(input: Input, program: &mut Program, mut host_code: HostCode) -> Of
 impl Lowering<'_> {
     /// Whether the target's memory is not the host's.
     fn is_apart(&self) -> bool {
-        self.input.options.target == Target::Cuda
+        self.input.options.target.has_own_memory()
+    }
+
+    fn is_checked(&self) -> bool {
+        self.input.options.target == Target::Check
     }
 
     fn fresh_name(&mut self, wanted: &str) -> Name {

@@ -323,7 +323,9 @@ impl Driver<'_, '_> {
             return match references
                 .certain_dependence(level, link.counted.constant_count(self.setting().program))
             {
-                Some(through) if !reduces_parts => Err(Obstacle::Dependence { through, is_certain: true }),
+                Some(through) if !reduces_parts && !self.keeps_false_promises => {
+                    Err(Obstacle::Dependence { through, is_certain: true })
+                }
                 _ => Ok(Grounds::Promise),
             };
         }

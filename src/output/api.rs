@@ -8,6 +8,7 @@ pub(super) const API: &str = include_str!("../../runtime-c/targetdp/api.h");
 pub(super) const CALLS: &str = include_str!("../../runtime-c/targetdp/calls.h");
 pub(super) const LOWERED: &str = include_str!("../../runtime-c/targetdp/lowered.h");
 pub(super) const OFFLOAD: &str = include_str!("../../runtime-c/targetdp/offload.h");
+pub(super) const CHECKED: &str = include_str!("../../runtime-c/targetdp/checked.h");
 pub(super) const OPENACC: &str = include_str!("../../runtime-c/openacc.h");
 pub(super) const ACCEL: &str = include_str!("../../runtime-c/accel.h");
 pub(super) const VECTORS: &str = include_str!("../../runtime-c/targetdp/vectors.h");

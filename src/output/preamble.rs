@@ -13,10 +13,6 @@ pub const LOWERED_MARK: &str = "TDP_LOWERED_SOURCE";
 /// Code that needs `vectors.h` has one of these.
 const VECTOR_MARKS: [&str; 2] = ["TDP_FOR_VECTORS", "TDP_HELPER"];
 
-fn target_name(options: &Options) -> &'static str {
-    if options.target == Target::Cuda { "cuda" } else { "cpu" }
-}
-
 fn kept_flags(options: &Options) -> String {
     let flags: String =
         options.semantic_flags.iter().map(|flag| format!(", {}", encoding::quoted(flag))).collect();
@@ -41,8 +37,9 @@ pub(super) fn for_build(source: &Source, options: &Options, vvl: u32, text: &str
     let header = if VECTOR_MARKS.iter().any(|mark| text.contains(mark)) { "vectors" } else { "lowered" };
     let target = if options.target == Target::Cuda { "#define TDP_ON_CUDA\n" } else { "" };
     let offload = if source.has_directives() { "#include \"targetdp/offload.h\"\n" } else { "" };
+    let checked = if options.target == Target::Check { "#include \"targetdp/checked.h\"\n" } else { "" };
     format!(
-        "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/{header}.h\"\n{offload}{}",
+        "#undef VVL\n#define VVL {vvl}\n{target}{}#include \"targetdp/calls.h\"\n#include \"targetdp/{header}.h\"\n{offload}{checked}{}",
         kept_flags(options),
         undefinitions(source)
     )
@@ -52,13 +49,16 @@ fn title(source: &Source, options: &Options, vvl: u32, hint: &str) -> String {
     let name = source.inclusion(InclusionId::MAIN).path.replace("*/", "* /");
     format!(
         "/* {name}, lowered by targetdp-cc for --target={} at VVL {vvl}. {hint}. */\n",
-        target_name(options)
+        options.target.name()
     )
 }
 
 fn host_heading(source: &Source, options: &Options, vvl: u32) -> String {
-    let hint =
-        if options.target == Target::Cuda { "This is the host's half" } else { "Compile it with -fopenmp" };
+    let hint = match options.target {
+        Target::Cpu => "Compile it with -fopenmp",
+        Target::Cuda => "This is the host's half",
+        Target::Check => "Compile it with that option",
+    };
     title(source, options, vvl, hint) + &format!("#define {LOWERED_MARK}\n#define VVL {vvl}\n")
 }
 
@@ -87,7 +87,9 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     let mut wanted: Wanted =
         words.iter().filter(|word| !is_users_macro(word)).map(|&word| word.into()).collect();
     let offload = if source.has_directives() { api::OFFLOAD } else { "" };
-    let lowered = host_excerpt(&[api::LOWERED, offload, api::WALK, api::VECTORS], options, &mut wanted);
+    let checked = if options.target == Target::Check { api::CHECKED } else { "" };
+    let lowered =
+        host_excerpt(&[api::LOWERED, offload, checked, api::WALK, api::VECTORS], options, &mut wanted);
     let calls = host_excerpt(&[api::CALLS], options, &mut wanted);
     // A call that has a macro needs its function only for its address.
     for name in calls.iter().filter_map(|call| lexer::identifiers(call).nth(1)) {
@@ -113,7 +115,7 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
     let keywords = specifiers.into_iter().filter(is_specifier).map(|word| format!("#define {word}"));
     let marker = format!(
         "__asm__(\".ident \\\"targetdp-cc:1 target={} vvl={vvl} source=emitted\\\"\");",
-        target_name(options)
+        options.target.name()
     );
     let code: Vec<String> = [marker]
         .into_iter()

@@ -2,7 +2,6 @@
 
 use super::declarators::type_of;
 use super::{Lifter, invalid};
-use crate::Target;
 use crate::ir::{BinaryOp, Expr, ExprKind, Float, Length, Piece, Type, TypeKind, constant, layout};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -172,7 +171,7 @@ impl Lifter<'_> {
                 Some(self.program.int(is_constant.into(), span))
             }
             ("__builtin_tgmath", _) => self.type_generic_maths(arguments, span),
-            _ if self.target == Target::Cuda => {
+            _ if self.target.has_own_memory() => {
                 self.overloaded_maths(name.strip_prefix("__tg_")?, arguments, span)
             }
             _ => None,

@@ -1,7 +1,6 @@
 //! The clauses of directives, and the directives that stand in device code.
 
 use super::Lifter;
-use crate::Target;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{
     Clause, Directive, Expr, ExprKind, Item, Length, Section, Stmt, StmtKind, TypeKind, constant,
@@ -19,7 +18,7 @@ impl Lifter<'_> {
         preferred: Dialect,
     ) -> Option<directives::Directive> {
         let devices: &[&str] =
-            if self.target == Target::Cuda { &["nvidia", "tesla"] } else { &["host", "multicore"] };
+            if self.target.has_own_memory() { &["nvidia", "tesla"] } else { &["host", "multicore"] };
         directives::parse(self.source, pragma, preferred, devices)
             .map_err(|error| self.errors.push(*error))
             .ok()

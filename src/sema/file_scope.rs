@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::declarators::Declared;
 use super::scopes::Symbol;
 use super::{Context, Lifter, has_loop_keyword};
-use crate::Target;
 use crate::diagnostics::Code;
 use crate::ir::{
     Alias, Definition, Function, FunctionId, Global, GlobalId, Length, Linkage, Marks, Node, Signature, Stmt,
@@ -118,7 +117,7 @@ impl<'a> Lifter<'a> {
         );
         if item.body.is_some_and(|body| {
             library.is_none()
-                && (!is_system || self.target == Target::Cuda || has_loop_keyword(self.source, body))
+                && (!is_system || self.target.has_own_memory() || has_loop_keyword(self.source, body))
         }) {
             self.pending.push(id);
         }
@@ -200,7 +199,7 @@ impl<'a> Lifter<'a> {
             && declared.initializer.is_some_and(|span| span.len() <= LARGEST_TABLE);
         let needs_initializer = matches!(global.ty.length(), Some(Length::Missing))
             || (is_constant && (global.ty.is_scalar() || is_small_table))
-            || (self.target == Target::Cuda && (is_constant || global.is_on_target()));
+            || (self.target.has_own_memory() && (is_constant || global.is_on_target()));
         let id = self.add_global(declared.name, global);
         if let Some(span) = declared.initializer.filter(|_| needs_initializer)
             && let Some(initializer) =

@@ -80,7 +80,7 @@ pub fn lift(input: &Input) -> (Program, HostCode, Vec<Diagnostic<Span>>) {
             let is_root = match item.body {
                 Some(body) => marks.entry || marks.target || has_loop_keyword(source, body),
                 None => {
-                    target == Target::Cuda
+                    target.has_own_memory()
                         && declared.kind == DeclaredKind::Object
                         && (marks.target || marks.constant)
                 }

@@ -74,6 +74,11 @@ impl DeviceCode {
             .filter_map(|symbol| if let Symbol::Global(id) = symbol { Some(*id) } else { None })
     }
 
+    /// Those of the static variables that a GPU could have.
+    pub fn available_globals(&self, program: &Program) -> Vec<GlobalId> {
+        self.globals().filter(|&id| is_available(program, id)).collect()
+    }
+
     pub(super) fn check(&self, source: &Source, program: &Program, findings: &mut Findings) {
         for &symbol in self.reached.keys() {
             let mut checker =

@@ -14,7 +14,7 @@ pub use device::DeviceCode;
 pub use placement::{is_keyword, raw_cuda, vvl};
 
 use crate::analysis::Effects;
-use crate::diagnostics::Diagnostic;
+use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{Linkage, Program};
 use crate::source::{Origins, Source, Span};
 use crate::syntax::Outline;
@@ -53,10 +53,22 @@ pub fn program(
             scratch::check(program, effects, id, &mut findings);
         }
     }
-    if options.target == Target::Cuda {
-        let device_code = DeviceCode::of(program);
-        device_code.check(source, program, &mut findings);
-        host_use::check(source, outline, program, &device_code, &mut findings);
+    if options.target.has_own_memory() {
+        let (device_code, mut for_gpu) = (DeviceCode::of(program), Vec::new());
+        device_code.check(source, program, &mut for_gpu);
+        host_use::check(source, outline, program, &device_code, &mut for_gpu);
+        findings.extend(
+            for_gpu.into_iter().map(|it| if options.target == Target::Check { as_warning(it) } else { it }),
+        );
     }
     findings
+}
+
+/// The checker can run what CUDA could not compile.
+fn as_warning(finding: Diagnostic<Span>) -> Diagnostic<Span> {
+    if !finding.is_error() {
+        return finding;
+    }
+    let message = format!("this would not compile for CUDA: {}", finding.message);
+    Diagnostic { code: Code::NotForCuda, message, ..finding }
 }

@@ -5,6 +5,7 @@ mod support;
 
 mod bad_input;
 mod cache;
+mod checker;
 mod cuda;
 mod dependencies;
 mod directive_flags;

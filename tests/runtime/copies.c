@@ -1,4 +1,5 @@
 /* Plain copies and fills: small and large, into the middle of an array, and of nothing. */
+// unchecked: it gives a copy host memory on both sides
 #include <math.h>
 
 #include "check.h"

@@ -7,6 +7,7 @@ mod advice;
 mod case;
 mod diagnostics;
 mod explanations;
+mod faults;
 mod feedback;
 mod grammar;
 mod machine;
@@ -22,6 +23,7 @@ fn main() -> std::process::ExitCode {
         diagnostics::trials,
         advice::trials,
         explanations::trials,
+        faults::trials,
         feedback::trials,
         properties::trials,
         snapshots::trials,

@@ -17,6 +17,8 @@ enum Route {
     /// Through `--emit`, and then the host compiler alone.
     Emitted,
     Cuda,
+    /// No correct program may be accused.
+    Check,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +33,7 @@ const fn build(route: Route, compiler: Compiler, vvl: u32) -> Build {
 }
 
 /// The default run takes one build from each group.
-const GROUPS: [&[Build]; 3] = [
+const GROUPS: [&[Build]; 4] = [
     &[build(Route::Cpu, Gcc, 3), build(Route::Cpu, Gcc, 8), build(Route::Emitted, Gcc, 3)],
     &[
         build(Route::Cpu, Gcc, 1),
@@ -41,13 +43,15 @@ const GROUPS: [&[Build]; 3] = [
         build(Route::Unoptimised, Gcc, 3),
     ],
     &[build(Route::Cuda, Gcc, 4), build(Route::Cuda, Gcc, 1)],
+    &[build(Route::Check, Gcc, 1), build(Route::Check, Gcc, 3), build(Route::Check, Clang, 4)],
 ];
 
 /// The VVL does not change what directives become, so a program with nothing of targetDP has fewer builds.
-const DIRECTIVE_GROUPS: [&[Build]; 3] = [
+const DIRECTIVE_GROUPS: [&[Build]; 4] = [
     &[build(Route::Cpu, Gcc, 1)],
     &[build(Route::Emitted, Gcc, 1), build(Route::Cpu, Clang, 1), build(Route::Unoptimised, Gcc, 1)],
     &[build(Route::Cuda, Gcc, 1)],
+    &[build(Route::Check, Gcc, 1), build(Route::Check, Clang, 1)],
 ];
 
 pub fn trials() -> Vec<Trial> {
@@ -76,6 +80,7 @@ impl Build {
             Route::Unoptimised => "cpu-O0",
             Route::Emitted => "cpu-emitted",
             Route::Cuda => "cuda",
+            Route::Check => "check",
         };
         format!("{route}-{}-vvl{}", self.compiler.name(), self.vvl)
     }
@@ -84,6 +89,11 @@ impl Build {
         // The lines of emitted code are not the user's.
         let names_lines = !case.marks("stops").is_empty();
         let target = if self.route == Route::Cuda { "cuda" } else { "cpu" };
+        if self.route == Route::Check {
+            // It has a GPU's rules but not CUDA's own calls, and tests/faults has the programs that it must stop.
+            let is_excluded = names_lines || !case.values("unchecked").is_empty();
+            return case.allows(&[self.compiler.name()]) && !is_excluded;
+        }
         case.allows(&[target, self.compiler.name()]) && !(self.route == Route::Emitted && names_lines)
     }
 
@@ -96,6 +106,10 @@ impl Build {
         let arguments = if case.stem() == "lattice-boltzmann" { "8 100 /dev/null" } else { "" };
         match self.route {
             Route::Cuda => check_run(case, run_on_cuda(&project, arguments)),
+            Route::Check => {
+                let mut command = project.command(&format!("./program {arguments}"));
+                check_run(case, Run::of(command.env("TARGETDP_CHECK_IGNORE", "leak,stale,same-value")));
+            }
             _ => runs_on_cpu(&project, arguments).into_iter().for_each(|run| check_run(case, run)),
         }
         Completion::Completed
@@ -110,6 +124,7 @@ impl Build {
         let own_flags = match self.route {
             Route::Cpu | Route::Emitted => "-O2".into(),
             Route::Unoptimised => "-O0 -g".into(),
+            Route::Check => "-O2 --target=check -w".into(),
             Route::Cuda => format!("-O2 {}", cuda_flags()),
         };
         if self.route == Route::Emitted {

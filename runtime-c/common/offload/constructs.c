@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/checking.h"
 #include "data.h"
 #include "devices.h"
 
@@ -220,6 +221,7 @@ void tdp_update(tdp_construct *construct) {
 
 bool tdp_are_queues_empty(const tdp_call *call, bool waits) {
   bool are_empty = true;
+  TDP_CHECK(waited());
   const uint64_t devices = __atomic_load_n(&busy_devices, __ATOMIC_RELAXED);
   for (int device = 0; device < TDP_MOST_DEVICES && devices >> device; device++) {
     if (!(devices >> device & 1)) continue;

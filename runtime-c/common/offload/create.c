@@ -2,6 +2,7 @@
  * are adjacent on the host. An item's other rows lie one after another in one allocation. */
 #include <stdlib.h>
 
+#include "common/checking.h"
 #include "data.h"
 
 /* The strictest alignment that a device's loads need. A copy keeps its original's, up to this. */
@@ -78,7 +79,8 @@ static void allocate_together(const tdp_job *job, const group *first, const grou
   for (const group *it = first; it < end; it++) bytes += it->end - it->start;
   const char *name = first->leader->item->name;
   tdp_storage *storage = tdp_take_storage(&job->call, name ? name : job->call.name, bytes);
-  if (first->is_zeroed) tdp_device_zero(&job->call, storage->memory, bytes);
+  TDP_CHECK(mapped(storage->memory, name ? name : job->call.name, before, !job->is_structured));
+  if (first->is_zeroed) tdp_device_zero(&job->call, storage->memory + before, bytes - before);
   char *device = storage->memory + before;
   for (const group *it = first; it < end; device += it->end - it->start, it++) add_mapping(job, it, device, storage);
 }
@@ -96,7 +98,7 @@ static void allocate(const tdp_job *job, const group *first, const group *end) {
       add_mapping(job, first, linked, NULL);
       continue;
     }
-    while (next < end && first->has_only_like_rows && next->has_only_like_rows &&
+    while (!TDP_IS_CHECKED && next < end && first->has_only_like_rows && next->has_only_like_rows &&
            are_like_rows(first->leader, next->leader) && !linked_storage(job, next))
       next++;
     allocate_together(job, first, next);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/blocks.h"
+#include "common/checking.h"
 
 enum { MOST_KEPT = 64, MOST_KEPT_BYTES = 1 << 30 };
 
@@ -52,12 +53,13 @@ tdp_storage *tdp_take_storage(const tdp_call *call, const char *name, size_t byt
   if (!storage) {
     __atomic_store_n(&tdp_free_spare_memory, tdp_empty_pool, __ATOMIC_RELAXED);
     /* An atomic operation on the last byte takes the whole word around it. */
-    char *memory = tdp_try_allocating(call, TDP_TARGET_MEMORY, (bytes + 3) / 4 * 4);
+    char *memory = tdp_try_allocating(call, TDP_TARGET_MEMORY, TDP_IS_CHECKED ? bytes : (bytes + 3) / 4 * 4);
     if (!memory)
       tdp_fail(call, "cannot allocate %zu bytes (%.1f GiB) for `%s`: the device is out of memory", bytes,
                (double)bytes / (1 << 30), name);
     storage = tdp_resize(call, NULL, sizeof *storage);
     *storage = (tdp_storage){memory, bytes, device, 0};
+    TDP_CHECK(mapped(memory, name, 0, false));
   }
   tdp_add_block(
       &(tdp_block){.start = (uintptr_t)storage->memory, .bytes = bytes, .kind = TDP_TARGET_MEMORY, .origin = *call});
@@ -68,7 +70,7 @@ void tdp_return_storage(const tdp_call *call, tdp_storage *storage) {
   tdp_block block;
   if (!tdp_take_allocation(storage->memory, &block))
     tdp_fail(call, "the program has freed the device's copy of mapped data, at %p", (void *)storage->memory);
-  if (storage->capacity > MOST_KEPT_BYTES) {
+  if (TDP_IS_CHECKED || storage->capacity > MOST_KEPT_BYTES) {
     discard(call, storage);
     return;
   }

@@ -6,6 +6,7 @@
 #include "common/profile/profile.h"
 
 #include "common/blocks.h"
+#include "common/checking.h"
 #include "openacc.h"
 
 /* A stack, since one call may be an argument of another. Its oldest entries are overwritten. */
@@ -51,7 +52,7 @@ static void require_unmapped(const tdp_call *call, int device, void *memory) {
 
 void tdp_free_on(const tdp_call *call, int device, void *memory) {
   tdp_block block;
-  if (!memory) return;
+  if (!memory || (device != TDP_HOST && TDP_CHECK(free(call, memory)))) return;
   if (device != TDP_HOST) require_unmapped(call, device, memory);
   if (tdp_take_allocation(memory, &block)) {
     __atomic_fetch_sub(&allocated_bytes, block.bytes, __ATOMIC_RELAXED);
@@ -88,6 +89,8 @@ static void *checked_side(const tdp_call *call, tdp_side side, const char *what,
 
 void tdp_copy_between(const tdp_call *call, tdp_side to, tdp_side from, size_t bytes, size_t rows) {
   if (tdp_product(call, bytes, rows) == 0) return;
+  if (to.device == TDP_HOST) TDP_CHECK(host_side(call, to.address, bytes, from.device == TDP_HOST ? NULL : from.address));
+  if (from.device == TDP_HOST) TDP_CHECK(host_side(call, from.address, bytes, to.device == TDP_HOST ? NULL : to.address));
   char *destination = checked_side(call, to, "the destination", bytes, rows);
   const char *source = checked_side(call, from, "the source", bytes, rows);
   if (to.device == TDP_HOST && from.device == TDP_HOST) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/checking.h"
 #include "common/profile/profile.h"
 
 /* A longer run takes longer to gather on the host than a copy of its own takes to start. */
@@ -32,6 +33,11 @@ static void name_run(tdp_transfer *transfer) {
   if ((size_t)snprintf(names + length, room, "%s%s", length ? ", " : "", transfer->variable) >= room)
     strcpy(names + sizeof transfer->variables - sizeof "...", "...");
   transfer->last_named = transfer->variable;
+}
+
+static void note_copied(const tdp_transfer *transfer, uintptr_t host, const char *device, size_t bytes) {
+  const int manner = transfer->job->flags & TDP_ASYNC ? TDP_COPIED_IN_QUEUE : TDP_COPIED_BY_CLAUSE;
+  TDP_CHECK(copied(&transfer->job->call, transfer->direction, (void *)host, device, bytes, manner));
 }
 
 /* The next attached pointer that lies wholly in a run, from `from` on. */
@@ -73,6 +79,8 @@ static void flush(tdp_transfer *transfer) {
       copy(transfer, transfer->variables, image, transfer->device, transfer->bytes, 1, 0);
     free(image);
   }
+  for (size_t i = 0, offset = 0; TDP_IS_CHECKED && i < transfer->count; offset += runs[i++].bytes)
+    note_copied(transfer, runs[i].start, transfer->device + offset, runs[i].bytes);
   transfer->count = transfer->bytes = 0;
   transfer->variables[0] = '\0';
   transfer->last_named = NULL;
@@ -81,6 +89,7 @@ static void flush(tdp_transfer *transfer) {
 void tdp_transfer_range(tdp_transfer *transfer, const tdp_mapping *mapping, uintptr_t start, size_t bytes) {
   const void *allocation = mapping->storage ? (const void *)mapping->storage : mapping;
   char *device = tdp_on_device(mapping, start);
+  TDP_CHECK(host_side(&transfer->job->call, (void *)start, bytes, NULL));
   if (transfer->count > 0) {
     tdp_host_run *last = &transfer->runs[transfer->count - 1];
     const bool follows = allocation == transfer->allocation && device == transfer->device + transfer->bytes;
@@ -113,7 +122,7 @@ static void transfer_runs(void *context, uintptr_t start, size_t bytes, size_t r
   const piece_transfer *piece = context;
   const tdp_mapping *mapping = piece->mapping;
   const tdp_host_run hull = {start, (rows - 1) * pitch + bytes};
-  if (rows > 1 && bytes <= pitch && tdp_holds(mapping, start, hull.bytes) &&
+  if (!TDP_IS_CHECKED && rows > 1 && bytes <= pitch && tdp_holds(mapping, start, hull.bytes) &&
       !next_attachment(piece->transfer, hull, start)) {
     copy(piece->transfer, piece->transfer->variable, (void *)start, tdp_on_device(mapping, start), bytes, rows, pitch);
     return;

@@ -7,7 +7,6 @@ use super::Input;
 use super::host::Site;
 use super::names::Names;
 use super::printer::{Dialect, Printer};
-use crate::Target;
 use crate::ir::{Definition, Expr, HostCode, HostFunction, Item, Program, Use, VariableId};
 use crate::offload::{Offloaded, Transfer};
 use crate::output::{Edit, Place, indentation};
@@ -164,7 +163,7 @@ impl Speller<'_> {
             .links
             .iter()
             .map(|&id| &self.program.globals[id])
-            .filter(|_| self.input.options.target == Target::Cuda)
+            .filter(|_| self.input.options.target.has_own_memory())
         {
             lines.push(format!(
                 "tdp_link_variable({}, &{name}, sizeof {name});",

@@ -1,7 +1,6 @@
 //! The host code that stands where a directive did.
 
 use super::Speller;
-use crate::Target;
 use crate::ir::{Directive, ExprKind, Node, Use};
 use crate::offload::{Action, Argument, Region, Transfer};
 use crate::source::encoding;
@@ -168,7 +167,7 @@ impl Speller<'_> {
 
     /// The transfers that the runtime must hear of at a construct's start, by their positions.
     fn mapped<'t>(&self, transfers: &'t [Transfer]) -> Vec<(usize, &'t Transfer)> {
-        let is_apart = self.input.options.target == Target::Cuda;
+        let is_apart = self.input.options.target.has_own_memory();
         let is_needed = |it: &Transfer| match it.action {
             Action::Map(Mapping::UpdateIn | Mapping::UpdateOut) => false,
             Action::Map(Mapping::Link) => !it.is_implicit,

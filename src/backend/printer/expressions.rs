@@ -75,6 +75,15 @@ impl Printer<'_> {
     }
 
     fn ranked(&mut self, expression: &Expr) -> (String, Level) {
+        let (text, level) = self.unmarked(expression);
+        let may_touch_memory = expression.is_lvalue() || matches!(expression.kind, ExprKind::Call(..));
+        match self.keeps_lines_of_accesses && may_touch_memory {
+            true => (self.lines.mark(expression.span.start) + &text, level),
+            false => (text, level),
+        }
+    }
+
+    fn unmarked(&mut self, expression: &Expr) -> (String, Level) {
         let is_cuda = self.dialect == Dialect::Cuda;
         let text = match &expression.kind {
             // A wide character has another type in C++.

@@ -5,6 +5,9 @@ use crate::source::{Source, encoding, lexer};
 const INDENT: &str = "  ";
 const WIDTH: usize = 110;
 
+/// A Unicode noncharacter, on either side of the number of the user's line on which the text must go on.
+const LINE_MARK: char = '\u{FDD2}';
+
 #[derive(Default)]
 pub struct Lines<'a> {
     text: String,
@@ -31,7 +34,33 @@ impl<'a> Lines<'a> {
         self.origin = self.source.map(|source| source.file_and_line(token));
     }
 
+    /// What to put inside a statement, so that the rest of it is on the line of a token.
+    pub fn mark(&self, token: usize) -> String {
+        match self.source.map(|source| source.file_and_line(token)).zip(self.origin) {
+            Some(((file, line), origin)) if file == origin.0 && line > origin.1 => {
+                format!("{LINE_MARK}{line}{LINE_MARK}")
+            }
+            _ => String::new(),
+        }
+    }
+
+    fn with_marks_as_breaks(&self, text: &str) -> String {
+        let (mut result, mut line) = (String::new(), self.origin.map_or(0, |it| it.1 as usize));
+        for (position, part) in text.split(LINE_MARK).enumerate() {
+            let breaks = part.parse::<usize>().map_or(0, |wanted| wanted.saturating_sub(line));
+            let part = if position % 2 == 0 {
+                part
+            } else {
+                &"\n".repeat(if text.starts_with('#') { 0 } else { breaks })
+            };
+            line += part.matches('\n').count();
+            result += part;
+        }
+        result
+    }
+
     pub fn line(&mut self, text: &str) {
+        let text = if text.contains(LINE_MARK) { &self.with_marks_as_breaks(text) } else { text };
         if let Some((file, line)) = self.origin.filter(|_| self.origin != self.presumed) {
             let is_same_file = self.presumed.is_some_and(|(presumed, _)| presumed == file);
             let file = if is_same_file { String::new() } else { format!(" {}", encoding::quoted(file)) };

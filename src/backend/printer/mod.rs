@@ -42,6 +42,8 @@ pub struct Printer<'a> {
     place: Option<(&'a Source<'a>, usize)>,
     /// Whether function types have a last parameter for the number of lanes.
     passes_lanes: bool,
+    /// Whether each access stays on its own line, in a statement that has several.
+    pub keeps_lines_of_accesses: bool,
     locals: FxHashMap<VariableId, Name>,
     /// The names of the locals in scope, innermost last, after the file-scope names that the code uses.
     visible: Vec<Name>,
@@ -57,6 +59,7 @@ impl<'a> Printer<'a> {
             dialect,
             place: None,
             passes_lanes: false,
+            keeps_lines_of_accesses: false,
             locals,
             visible,
             lines: Lines::default(),

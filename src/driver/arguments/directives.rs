@@ -6,7 +6,6 @@ use std::ffi::OsStr;
 
 use super::{OwnOptions, matches_any};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::driver::link::marker;
 use crate::driver::report::Result;
 use crate::{DirectiveOptions, Target};
 
@@ -179,8 +178,13 @@ impl DirectiveFlags {
         self.options.is_sequential = matches!(self.openacc_device, Some((Device::Host, _)));
 
         let option = own.target.filter(|_| !own.target_is_from_environment);
-        let mut chosen = option.map(|target| (target, format!("--target={}", marker::name(target))));
-        for (device, flag) in [&self.openacc_device, &self.openmp_device].into_iter().flatten() {
+        let mut chosen = option.map(|target| (target, format!("--target={}", target.name())));
+        // The checker stands in for whichever device a build names.
+        let is_checked = own.target == Some(Target::Check);
+        self.options.is_sequential &= !is_checked;
+        for (device, flag) in
+            [&self.openacc_device, &self.openmp_device].into_iter().flatten().filter(|_| !is_checked)
+        {
             let (target, earlier) = chosen.get_or_insert((device.target(), flag.clone()));
             if *target != device.target() {
                 return Err(conflict(earlier, flag, "targets").into());

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::{stage_flags, without_lto};
+use super::{instrument, stage_flags, without_lto};
 use crate::driver::arguments::{Input, Role, Stage};
 use crate::driver::cleanup::Temporary;
 use crate::driver::context::Context;
@@ -33,6 +33,7 @@ pub fn compile(
 
     let host = host_command(context, input, preprocessed, &lowered.host, &folder)?
         .args(invocation.words(&[Role::FinalCompile]))
+        .args(instrument::flags(context, input)?)
         .args(stage_flags(context, &host_object))
         .capture_errors()?;
     let names = |place: &String| memchr::memmem::find(&host.stderr, place.as_bytes()).is_some();

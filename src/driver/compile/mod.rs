@@ -1,6 +1,7 @@
 //! Takes one source file to an object or to assembly.
 
 mod check;
+pub mod instrument;
 mod lowered;
 mod translation;
 
@@ -29,9 +30,15 @@ pub fn compile(context: &Context, input: &Input, source: Source, output: &Path) 
             command
                 .args(rule_file.iter().flat_map(|file| dependencies::flags(invocation, input, file)))
                 .args(invocation.words(&[Role::FinalCompile]))
+                .args(instrument::flags(context, input)?)
                 .args(stage_flags(context, output))
                 .args(input.words())
-                .run()
+                .run()?;
+            let rule_file = rule_file.filter(|it| invocation.target() == Target::Check && it.is_file());
+            match rule_file.and_then(|file| Some((std::fs::read(&file).ok()?, file))) {
+                Some((rule, file)) => dependencies::write(context, &file, &rule),
+                None => Ok(()),
+            }
         }
         Source::Cuda if matches!(invocation.stage(), Stage::Object | Stage::Link) => {
             cuda::compile_users_file(context, input, output)
@@ -69,6 +76,7 @@ fn compile_targetdp(
                 .args(check::flags_for_directives(preprocessed))
                 .args(invocation.words(&[Role::FinalCompile]))
                 .args(without_lto(context))
+                .args(instrument::flags(context, input)?)
                 .args(stage_flags(context, output))
                 .args(input.words())
                 .run();

@@ -31,9 +31,9 @@ impl Marker {
         let vvl =
             fields.split_once("vvl=").and_then(|(_, value)| value.trim_matches(['(', ')', ' ']).parse().ok());
         Some(Self {
-            target: [Target::Cpu, Target::Cuda]
+            target: [Target::Cpu, Target::Cuda, Target::Check]
                 .into_iter()
-                .find(|&target| field("target") == Some(name(target))),
+                .find(|&target| field("target") == Some(target.name())),
             vvl,
             architectures: field("gpu-arch").and_then(|list| list.parse().ok()),
             source: source.to_owned(),
@@ -51,13 +51,6 @@ pub fn is_in(assembly: &[u8]) -> bool {
     memchr::memmem::find(assembly, START.as_bytes()).is_some()
 }
 
-pub fn name(target: Target) -> &'static str {
-    match target {
-        Target::Cpu => "cpu",
-        Target::Cuda => "cuda",
-    }
-}
-
 /// The name passes through a C string and an assembler string, and through nvcc's shell.
 fn source_name(input: &Input) -> String {
     let is_safe = |letter: char| letter.is_ascii_alphanumeric() || "._-+".contains(letter);
@@ -67,7 +60,7 @@ fn source_name(input: &Input) -> String {
 /// The macros from which `targetdp/calls.h` makes the marker.
 pub fn defines(target: Target, input: &Input) -> [String; 2] {
     [
-        format!("-D__TARGETDP_TARGET__=\"{}\"", name(target)),
+        format!("-D__TARGETDP_TARGET__=\"{}\"", target.name()),
         format!("-D__TARGETDP_SOURCE__=\"{}\"", source_name(input)),
     ]
 }
@@ -84,7 +77,9 @@ pub type Claim = (String, Marker);
 /// An error for each setting on which the files disagree.
 pub fn conflicts(claims: &[Claim]) -> Vec<Diagnostic> {
     let errors = [
-        conflict(claims, "targets", "--target", |marker| marker.target.map(|target| name(target).to_owned())),
+        conflict(claims, "targets", "--target", |marker| {
+            marker.target.map(|target| target.name().to_owned())
+        }),
         conflict(claims, "VVLs", "-DVVL", |marker| marker.vvl.map(|vvl| format!("VVL {vvl}"))),
         conflict(claims, "GPU architectures", "--gpu-arch", |marker| {
             marker.architectures.as_ref().map(ToString::to_string)

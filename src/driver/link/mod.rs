@@ -16,6 +16,7 @@ use units::{Origin, Unit};
 
 use super::arguments::{Argument, CudaRuntime, Role};
 use super::cleanup::Temporary;
+use super::compile::instrument;
 use super::context::Context;
 use super::cuda::Architectures;
 use super::process::Command;
@@ -79,8 +80,14 @@ impl<'a> Link<'a> {
 
         let command = match self.claims().iter().find_map(|(_, marker)| marker.target) {
             Some(Target::Cuda) => self.cuda_command(&folder)?,
+            Some(Target::Check) => {
+                instrument::check_flags(&self.context.invocation)?;
+                let archive = runtime::archive(self.context, Target::Check, None, &folder)?;
+                let command = self.command_with_runtime(&archive, &folder, |_| true)?;
+                command.arg("-pthread").args_if(self.lacks_openmp(), ["-fopenmp"])
+            }
             _ => {
-                let archive = runtime::archive(self.context, None, &folder)?;
+                let archive = runtime::archive(self.context, Target::Cpu, None, &folder)?;
                 let needs_flag = !self.context.invocation.asks_for_openmp();
                 self.command_with_runtime(&archive, &folder, |_| true)?.args_if(needs_flag, ["-fopenmp"])
             }
@@ -110,7 +117,7 @@ impl<'a> Link<'a> {
             self.try_link(folder)?;
             check_agreement(&self.claims())?;
         };
-        let archive = runtime::archive(self.context, Some(&architectures), folder)?;
+        let archive = runtime::archive(self.context, Target::Cuda, Some(&architectures), folder)?;
         let is_cudart = |argument: &Argument, name: &str| argument.name == "-l" && argument.value == name;
         let asks_for_shared = self.arguments.iter().any(|argument| is_cudart(argument, "cudart"));
         // Each static copy of CUDA's runtime knows only the kernels and variables of its own file.
@@ -133,10 +140,12 @@ impl<'a> Link<'a> {
                 arguments.filter(|(position, argument)| is_library(argument) && self.is_kept(*position));
             command = command.args(libraries.flat_map(|(_, argument)| &argument.words));
         }
-        // Programs with target directives call `omp_get_wtime` and the like, and need no flag for the CPU.
-        let needs_openmp =
-            !self.context.invocation.asks_for_openmp() && self.linked().any(|unit| unit.calls_openmp);
-        Ok(command.args_if(needs_openmp, ["-fopenmp"]).args(toolkit.libraries(kind)))
+        Ok(command.args_if(self.lacks_openmp(), ["-fopenmp"]).args(toolkit.libraries(kind)))
+    }
+
+    /// Programs with target directives call `omp_get_wtime` and the like, and need no flag for the CPU.
+    fn lacks_openmp(&self) -> bool {
+        !self.context.invocation.asks_for_openmp() && self.linked().any(|unit| unit.calls_openmp)
     }
 
     fn is_kept(&self, position: usize) -> bool {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread;
 
+use crate::Target;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::driver::cache::fingerprint;
 use crate::driver::cleanup::Temporary;
@@ -32,9 +33,10 @@ pub const MACHINE_FLAGS: &[&str] = &[
     "--gcc-install-dir=*",
 ];
 
-/// With `architectures`, the runtime is CUDA's. The archive may be in `folder`, if the cache cannot take it.
+/// CUDA's needs `architectures`. The archive may be in `folder`, if the cache cannot take it.
 pub fn archive(
     context: &Context,
+    target: Target,
     architectures: Option<&Architectures>,
     folder: &Temporary,
 ) -> Result<PathBuf> {
@@ -49,7 +51,8 @@ pub fn archive(
         command
             .arg(&include_c)
             .args(shared.flat_map(|flag| &flag.words))
-            .args_if(architectures.is_none(), [openmp])
+            .args_if(target == Target::Cpu, [openmp])
+            .args_if(target == Target::Check, ["-DTDP_CHECKED"])
     };
     let mut versions = vec![context.compiler.program.display().to_string(), context.compiler.version()?];
     let mut jobs = Vec::new();
@@ -69,14 +72,18 @@ pub fn archive(
             );
         }
     } else {
-        jobs.extend(cache.sources("runtime-c/cpu", "c").into_iter().map(|source| compile_c().arg(source)));
+        jobs.extend(
+            cache
+                .sources(&format!("runtime-c/{}", target.name()), "c")
+                .into_iter()
+                .map(|source| compile_c().arg(source)),
+        );
     }
     jobs.extend(cache.sources("runtime-c/common", "c").into_iter().map(|source| compile_c().arg(source)));
 
     let words = jobs.iter().flat_map(Command::words).map(|word| word.as_encoded_bytes());
     let key = fingerprint(versions.iter().map(String::as_bytes).chain(words));
-    let target = if architectures.is_some() { "cuda" } else { "cpu" };
-    cache.get_or_build(&format!("libtargetdp-{target}-{key}.a"), || build(jobs, folder))
+    cache.get_or_build(&format!("libtargetdp-{}-{key}.a", target.name()), || build(jobs, folder))
 }
 
 /// Each job ends with its source file.

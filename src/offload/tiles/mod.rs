@@ -146,7 +146,10 @@ impl Driver<'_, '_> {
             && carried.iter().all(|&it| is_plain_number(&program.variables[it].ty))
             && before.iter().all(|it| !mentioned_variables(program, Node::Stmt(it)).contains(&depth.counter));
         let tiling = Tiling { order, depth, before, step, after, carried, temporaries, operands, element };
-        (fits && (!self.lowering.is_apart() || gpu::block_shape(nest, order).is_some())).then_some(tiling)
+        (fits
+            && !self.lowering.is_checked()
+            && (!self.lowering.is_apart() || gpu::block_shape(nest, order).is_some()))
+        .then_some(tiling)
     }
 
     /// Sorts all of a step's accesses to memory into operands and the one element that it updates.

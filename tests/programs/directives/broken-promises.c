@@ -1,4 +1,5 @@
 /* Directives that analysis proves wrong get the sequential result. tests/diagnostics has the warnings. */
+// unchecked: it has races
 // flags: -w
 #include "parts/checks.h"
 

@@ -1,5 +1,6 @@
 /* What the GPU's optimisations must keep: values and types of inlined calls, the identity of each
  * divisor, the order of lanes that write one place, and distances within a scratch array. */
+// unchecked: the lanes of one kernel race
 #include <float.h>
 #include <stdint.h>
 

@@ -1,4 +1,5 @@
 /* Workers' results are combined as a loop would, for each operator, type and shape. */
+// unchecked: it knows how many workers each target gives
 #include "parts/lowered.h"
 
 #define ANY(a, b) (op == TDP_ADD ? a + b : op == TDP_MULTIPLY ? a * b : op == TDP_AND ? a && b : a || b)

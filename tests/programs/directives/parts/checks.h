@@ -6,7 +6,7 @@
 #include "../../check.h"
 
 /* Whether the device has memory of its own. */
-#ifdef __NVCC__
+#if defined __NVCC__ || defined __TARGETDP_CHECKED__
 #define APART 1
 #else
 #define APART 0

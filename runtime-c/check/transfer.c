@@ -1,0 +1,218 @@
+/* Copies, fills and reductions, with what each means for the cells. The work itself is the CPU's, on one thread. */
+#include <string.h>
+
+#include "accesses.h"
+#include "common/blocks.h"
+#include "common/checking.h"
+#include "common/offload/target.h"
+#include "cpu_work.h"
+#include "host_memory.h"
+
+static bool is_on_target(const tdp_region *region) {
+  return region && region->space < TDP_IN_TABLE;
+}
+
+static tdp_access read_by(const tdp_call *call, const void *address, size_t bytes) {
+  return (tdp_access){(uintptr_t)address, bytes, false, TDP_PLAIN, call->name, tdp_place_of_call(call)};
+}
+
+/* For the checks that come before it is known which way the data goes. */
+static tdp_access use_by(const tdp_call *call, const void *address, size_t bytes) {
+  return (tdp_access){(uintptr_t)address, bytes, false, TDP_EITHER_WAY, call->name, tdp_place_of_call(call)};
+}
+
+bool tdp_check_target_side(const tdp_call *call, const void *target, size_t bytes) {
+  const tdp_access access = use_by(call, target, bytes);
+  tdp_block block;
+  tdp_lock();
+  const tdp_region *region = tdp_region_around(access.address);
+  const bool is_variable = tdp_find_block(target, &block) && block.kind == TDP_VARIABLE;
+  const bool is_wrong = is_on_target(region) ? tdp_misses_region(&access, region) : !is_variable;
+  if (is_wrong && !is_on_target(region) && tdp_is_news(TDP_COPY_FAULT, access.place, 0)) {
+    tdp_finding finding = tdp_finding_at(TDP_COPY_FAULT, access.place,
+                                         "wrong space: `%s` is given host memory where it takes target memory", call->name);
+    tdp_note_host_memory(&finding, access.address);
+    tdp_report(&finding, "pass memory from `targetMalloc`, or the address of a `__targetConst__` or `__target__` variable");
+  }
+  tdp_unlock();
+  return is_wrong;
+}
+
+static void report_wrong_host_side(const tdp_call *call, const tdp_region *region, const void *target) {
+  const tdp_place place = tdp_place_of_call(call);
+  const bool is_swapped = target && !is_on_target(tdp_region_around((uintptr_t)target));
+  if (!tdp_is_news(TDP_COPY_FAULT, place, 0)) return;
+  tdp_finding finding = tdp_finding_at(TDP_COPY_FAULT, place,
+                                       is_swapped ? "swapped arguments: `%s` is given %s for the host's, and host memory for the target's"
+                                                  : "wrong space: `%s` is given %s where it takes host memory",
+                                       call->name, tdp_name_region(region).text);
+  tdp_note_region(&finding, region);
+  tdp_report(&finding, is_swapped ? "the destination comes first" : "one side of this copy must be on the host");
+}
+
+static bool overruns_heap_block(const tdp_call *call, uintptr_t host, size_t bytes) {
+  const tdp_heap_block *block = tdp_heap_block_around(host);
+  if (!block || bytes <= block->node.key + block->bytes - host) return false;
+  tdp_finding finding = tdp_finding_at(TDP_BOUNDS_FAULT, tdp_place_of_call(call),
+                                       "out of bounds: `%s` copies %zu bytes at offset %zu, past the end of host memory",
+                                       call->name, bytes, (size_t)(host - block->node.key));
+  tdp_note_host_memory(&finding, host);
+  if (tdp_is_news(TDP_BOUNDS_FAULT, finding.head.place, 0))
+    tdp_report(&finding, "check the size or the section against the host's allocation");
+  return true;
+}
+
+bool tdp_check_host_side(const tdp_call *call, const void *host, size_t bytes, const void *target) {
+  const tdp_access access = use_by(call, host, bytes);
+  bool is_wrong = true;
+  tdp_lock();
+  const tdp_region *region = tdp_region_around(access.address);
+  /* The host has its own copy of a variable, but a copy between that and host memory is the wrong way round. */
+  const bool is_variable = is_on_target(region) && !region->maker;
+  if (!is_on_target(region))
+    is_wrong = overruns_heap_block(call, access.address, bytes);
+  else if (region->space == TDP_IN_UNIFIED || (is_variable && (!target || tdp_region_around((uintptr_t)target))))
+    is_wrong = tdp_misses_region(&access, region);
+  else
+    report_wrong_host_side(call, region, target);
+  tdp_unlock();
+  return is_wrong;
+}
+
+static size_t count_unset(tdp_region *region, tdp_cells cells) {
+  size_t count = 0;
+  TDP_EACH_CELL(cell, cells) count += tdp_is_unset(region, cell);
+  return count;
+}
+
+bool tdp_check_copied(const tdp_call *call, tdp_direction direction, const void *host, const void *target, size_t bytes,
+                      int manner) {
+  tdp_lock();
+  tdp_region *region = tdp_region_around((uintptr_t)target);
+  if (is_on_target(region) && region->cells && tdp_is_inside(region, (uintptr_t)target, bytes)) {
+    const tdp_cells cells = tdp_cells_of(region, (uintptr_t)target, bytes, true);
+    const bool is_back = direction == TDP_FROM_TARGET, has_unset = is_back && count_unset(region, cells) > 0;
+    /* A clause copies whether or not the region ran, and so only a use of the result is a fault. */
+    const tdp_access access = read_by(call, target, bytes);
+    if (has_unset && manner == TDP_COPIED_BY_CALL) tdp_require_set(&access, region, cells);
+    TDP_EACH_CELL(cell, cells) {
+      if (tdp_state_of(cell) != TDP_UNSET) tdp_set_state(cell, TDP_SAME);
+    }
+    if (region->space != TDP_IN_UNIFIED && !tdp_region_around((uintptr_t)host)) {
+      tdp_mirror *mirror = tdp_add_mirror(call, (uintptr_t)host, region, (uintptr_t)target, bytes);
+      mirror->may_hold_poison = has_unset;
+      mirror->due = is_back && manner == TDP_COPIED_IN_QUEUE ? tdp_waits + 1 : 0;
+    }
+  }
+  tdp_unlock();
+  return false;
+}
+
+/* With `may_be_unset`, what still holds the pattern of new memory counts as unset. */
+static void mark_written(const void *address, size_t bytes, int state, bool may_be_unset) {
+  tdp_region *region = tdp_region_around((uintptr_t)address);
+  if (!is_on_target(region)) return;
+  const tdp_cells cells = tdp_cells_of(region, (uintptr_t)address, bytes, true);
+  TDP_EACH_CELL(cell, cells) {
+    const uintptr_t at = tdp_address_of_cell(region, cell);
+    const bool is_unset = may_be_unset && region->shift >= 2 && tdp_is_poison((void *)at, at, (size_t)1 << region->shift);
+    *cell = (tdp_cell){.writer = is_unset ? TDP_UNSET : (tdp_stamp)state};
+  }
+}
+
+static bool has_unset(const void *address, size_t bytes) {
+  tdp_region *region = tdp_region_around((uintptr_t)address);
+  return is_on_target(region) && count_unset(region, tdp_cells_of(region, (uintptr_t)address, bytes, false)) > 0;
+}
+
+void tdp_device_copy(const tdp_call *call, void *to, const void *from, size_t bytes) {
+  tdp_lock();
+  tdp_device_wait(call);
+  const tdp_region *source = tdp_region_around((uintptr_t)from);
+  const bool is_within_target = source && source->space == TDP_IN_TARGET;
+  const bool may_be_unset = tdp_region_around((uintptr_t)to) && has_unset(from, bytes);
+  memmove(to, from, bytes);
+  mark_written(to, bytes, is_within_target ? TDP_TARGET_NEWER : TDP_SAME, may_be_unset);
+  tdp_unlock();
+}
+
+void tdp_device_copy_rows(const tdp_call *call, void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                          size_t bytes, size_t rows) {
+  for (size_t row = 0; row < rows; row++)
+    tdp_device_copy(call, (char *)to + row * to_pitch, (const char *)from + row * from_pitch, bytes);
+}
+
+/* It pairs nothing, since the sites that it leaves out may rightly differ. */
+void tdp_device_copy_sites(const tdp_call *call, tdp_direction direction, double *to, const double *from,
+                           const tdp_selection *selection) {
+  const double *target = direction == TDP_TO_TARGET ? to : from;
+  tdp_lock();
+  tdp_device_wait(call);
+  tdp_cpu_copy_sites(call, direction, to, from, selection);
+  tdp_region *region = tdp_region_around((uintptr_t)target);
+  for (size_t k = 0; k < selection->count && is_on_target(region); k++)
+    for (size_t field = 0; field < selection->fields; field++) {
+      const double *at = target + selection->sites[k] * selection->site_stride + field * selection->field_stride;
+      const tdp_cells cells = tdp_cells_of(region, (uintptr_t)at, sizeof *at, true);
+      TDP_EACH_CELL(cell, cells) {
+        if (direction == TDP_TO_TARGET || tdp_state_of(cell) != TDP_UNSET) tdp_set_state(cell, TDP_SAME);
+      }
+    }
+  tdp_unlock();
+}
+
+void tdp_device_zero(const tdp_call *call, void *target, size_t bytes) {
+  (void)call;
+  tdp_lock();
+  mark_written(memset(target, 0, bytes), bytes, TDP_TARGET_NEWER, false);
+  tdp_unlock();
+}
+
+void tdp_device_fill(const tdp_call *call, double *target, double value, size_t count) {
+  tdp_lock();
+  tdp_cpu_fill(call, target, value, count);
+  mark_written(target, count * sizeof *target, TDP_TARGET_NEWER, false);
+  tdp_unlock();
+}
+
+/* The two sides are now meant to differ, so neither is newer. */
+void tdp_device_transpose(const tdp_call *call, double *target, size_t rows, size_t columns) {
+  const size_t bytes = rows * columns * sizeof *target;
+  tdp_lock();
+  const bool may_be_unset = has_unset(target, bytes);
+  tdp_cpu_transpose(call, target, rows, columns);
+  mark_written(target, bytes, TDP_SAME, may_be_unset);
+  tdp_unlock();
+}
+
+tdp_total tdp_device_reduce(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *target,
+                            size_t count) {
+  const size_t size = element == TDP_DOUBLE ? sizeof(double) : element == TDP_FLOAT ? sizeof(float) : sizeof(int);
+  tdp_lock();
+  tdp_device_wait(call);
+  tdp_region *region = tdp_region_around((uintptr_t)target);
+  for (size_t i = 0; i < count && is_on_target(region); i++) {
+    const tdp_access access = read_by(call, (const char *)target + i * size, size);
+    tdp_judge_contents(&access, region);
+  }
+  const tdp_total total = tdp_cpu_reduce(call, reduction, element, target, count);
+  tdp_unlock();
+  return total;
+}
+
+void tdp_device_combine(const tdp_call *call, tdp_combiner combiner, void *result, const void *partials,
+                        size_t workers) {
+  tdp_device_wait(call);
+  tdp_fold(call, combiner, result, partials, workers, 1, 1);
+}
+
+void tdp_device_combine_arrays(const tdp_call *call, tdp_combiner combiner, void *result, const void *partials,
+                               size_t workers, size_t length) {
+  tdp_lock();
+  tdp_region *region = tdp_region_around((uintptr_t)result);
+  const tdp_access access = read_by(call, result, length * combiner.size);
+  if (is_on_target(region) && !tdp_misses_region(&access, region)) tdp_judge_contents(&access, region);
+  tdp_fold(call, combiner, result, partials, workers, length, length);
+  mark_written(result, access.bytes, TDP_TARGET_NEWER, false);
+  tdp_unlock();
+}

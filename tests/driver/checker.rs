@@ -1,0 +1,90 @@
+//! Building for `--target=check`, and the variables that a checked program reads.
+
+use crate::support::{Project, Run};
+
+const TWO_FAULTS: &str = r#"#include "targetDP.h"
+__targetEntry__ void shift(double *x) { __targetTLP__(int i, 8) x[i + 1] = i; }
+__targetEntry__ void count(double *x) { __targetTLP__(int i, 8) *x += i; }
+int main(void) {
+  double *t_x;
+  targetCalloc((void **)&t_x, 8 * sizeof *t_x);
+  for (int step = 0; step < 3; step++) shift __targetLaunch__(8)(t_x);
+  count __targetLaunch__(8)(t_x);
+  targetFree(t_x);
+  puts("the end");
+}
+"#;
+
+fn built(source: &str) -> Project {
+    let project = Project::new();
+    project.write("a.c", source).cc("--target=check a.c -o program").succeeds_quietly();
+    project
+}
+
+fn run_with(project: &Project, variables: &[(&str, &str)]) -> Run {
+    Run::of(project.command("./program").envs(variables.iter().copied()))
+}
+
+fn codes(run: &Run) -> Vec<&str> {
+    run.stderr.lines().filter_map(|line| Some(line.strip_suffix(']')?.rsplit_once('[')?.1)).collect()
+}
+
+#[test]
+fn it_stops_at_the_first_fault_or_reports_each_once() {
+    let project = built(TWO_FAULTS);
+    let stopped = run_with(&project, &[]);
+    assert_eq!((codes(&stopped), &*stopped.stdout, stopped.status.code()), (vec!["E0604"], "", Some(1)));
+    let whole = run_with(&project, &[("TARGETDP_CHECK", "continue")]);
+    assert_eq!((codes(&whole), &*whole.stdout), (vec!["E0604", "E0608"], "the end\n"));
+    whole.fails_with(&["found 2 faults and 0 warnings"]);
+    assert_eq!(run_with(&project, &[("TARGETDP_CHECK", "abort")]).status.code(), None);
+}
+
+#[test]
+fn rules_silence_what_they_name_and_no_more() {
+    let project = built(TWO_FAULTS);
+    let cases: [(&str, &[&str]); 7] = [
+        ("bounds", &["E0608"]),
+        ("E0608@a.c:3", &["E0604"]),
+        ("race@a.c:2, bounds@b.c, all@.c", &["E0604", "E0608"]),
+        ("all@shift", &["E0608"]),
+        ("all@a.c:8", &["E0604"]),
+        ("all@a.c:6", &[]),
+        ("bounds@a.c  # known, and harmless\n race\n", &[]),
+    ];
+    for (rules, wanted) in cases {
+        let run = run_with(&project, &[("TARGETDP_CHECK", "continue"), ("TARGETDP_CHECK_IGNORE", rules)]);
+        assert_eq!((&codes(&run)[..], run.status.success()), (wanted, wanted.is_empty()), "{rules}: {run}");
+    }
+    run_with(&project, &[("TARGETDP_CHECK_IGNORE", "races")]).fails_with(&["no kind 'races'"]);
+    run_with(&project, &[("TARGETDP_CHECK_IGNORE", "race@a.c:x")]).fails_with(&["a line's number"]);
+    run_with(&project, &[("TARGETDP_CHECK", "on")]).fails_with(&["use stop, continue or abort"]);
+}
+
+#[test]
+fn plain_files_are_checked_and_link_with_no_flag() {
+    let project = Project::new();
+    project.write("read.c", "double first(double *x) { return *x; }\n").write(
+        "main.c",
+        "#include \"targetDP.h\"\ndouble first(double *);\n\
+         int main(void) { double *t; targetCalloc((void **)&t, 8); return first(t); }\n",
+    );
+    project.cc("--target=check -Wall -Wextra -Werror -MD -c read.c main.c").succeeds_quietly();
+    assert!(!project.read("read.d").contains("intercept.h"));
+    project.cc("read.o main.o -o program").succeeds_quietly();
+    project.run("./program").fails_with(&["read.c:1: error", "[E0602]", "main.c:3: note: called from here"]);
+
+    project.cc("--target=check -fPIC -shared read.c -o libread.so").succeeds_quietly();
+    project.cc("main.o -L. -lread -Wl,-rpath,. -o program").succeeds_quietly();
+    project.run("./program").fails_with(&["read.c:1: error", "[E0602]"]);
+
+    project.cc("-c main.c").succeeds_quietly();
+    project.cc("read.o main.o").fails_with(&["E0908"]);
+}
+
+#[test]
+fn it_overrides_a_device_and_refuses_a_sanitizer() {
+    let project = Project::new();
+    project.write("a.c", TWO_FAULTS).cc("-ta=nvidia --target=check --run a.c").fails_with(&["[E0604]"]);
+    project.cc("--target=check -fsanitize=address a.c").fails_with(&["cannot go with --target=check"]);
+}
