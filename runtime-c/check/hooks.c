@@ -98,7 +98,7 @@ void __tsan_func_exit(void) {
 }
 
 void __tsan_init(void) {
-  tdp_read_settings();
+  tdp_read_check_settings();
 }
 
 typedef struct {

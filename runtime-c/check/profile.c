@@ -1,4 +1,4 @@
-/* Checked kernels are not timed, since their times would say nothing of the program. Its transfers are still counted. */
+/* What the profiler needs in order to link. It does not start in a checked program. */
 #include "common/profile/target.h"
 
 void tdp_device_settle(const tdp_call *call) {
@@ -6,7 +6,7 @@ void tdp_device_settle(const tdp_call *call) {
 }
 
 tdp_machine tdp_device_finish_profile(void) {
-  return (tdp_machine){false, "--target=check, which times no kernel"};
+  return (tdp_machine){false, "--target=check"};
 }
 
 tdp_peaks tdp_device_measure_peaks(void) {

@@ -188,7 +188,7 @@ static void report(const tdp_finding *finding, const char *help) {
 
 void tdp_report(const tdp_finding *finding, const char *help) {
   const int programs_error = errno;
-  tdp_read_settings();
+  tdp_read_check_settings();
   if (finding->is_fatal || !tdp_is_ignored(finding->kind, NULL)) report(finding, help);
   errno = programs_error;
 }

@@ -94,7 +94,7 @@ static void read_rules(const char *value) {
   }
 }
 
-void tdp_read_settings(void) {
+void tdp_read_check_settings(void) {
   static bool is_done;
   if (is_done) return;
   is_done = true;

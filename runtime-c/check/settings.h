@@ -7,7 +7,7 @@
 typedef enum { TDP_STOP, TDP_GO_ON, TDP_ABORT } tdp_response;
 
 /* Stops the program if either variable is malformed. */
-void tdp_read_settings(void);
+void tdp_read_check_settings(void);
 
 tdp_response tdp_response_to_faults(void);
 

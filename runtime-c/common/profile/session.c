@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/checking.h"
 #include "output.h"
 #include "trace.h"
 
@@ -95,6 +96,10 @@ void tdp_start_profiling(void) {
   has_run = true;
   const tdp_settings settings = tdp_profile.settings = tdp_read_settings();
   if (!settings.prints_table && !settings.profile_path && !settings.trace_path) return;
+  if (TDP_IS_CHECKED) {
+    fputs("This program was built for --target=check, whose times mean nothing, so it is not profiled.\n", stderr);
+    return;
+  }
   tdp_profile.peaks = settings.peaks;
   tdp_profile.clock_cost = clock_cost();
   tdp_profile.started = tdp_now();
