@@ -1,5 +1,8 @@
 //! Building for `--target=check`, and the variables that a checked program reads.
 
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
 use crate::support::{Project, Run};
 
 const TWO_FAULTS: &str = r#"#include "targetDP.h"
@@ -87,4 +90,70 @@ fn it_overrides_a_device_and_refuses_a_sanitizer() {
     let project = Project::new();
     project.write("a.c", TWO_FAULTS).cc("-ta=nvidia --target=check --run a.c").fails_with(&["[E0604]"]);
     project.cc("--target=check -fsanitize=address a.c").fails_with(&["cannot go with --target=check"]);
+}
+
+/// Site `i` reads and then writes some bytes of one allocation, at places that the arguments give.
+const STRIDED: &str = r#"#include "targetDP.h"
+typedef struct { int start, step, size; } walk;
+__targetEntry__ void move(char *x, int sites, walk from, walk to) {
+  __targetTLPNoStride__(int i, sites) {
+    char *source = x + (from.start + i * from.step) * from.size, *place = x + (to.start + i * to.step) * to.size;
+    const long value = from.size == 1 ? *source : from.size == 4 ? *(int *)source : *(long *)source;
+    if (to.size == 1) *place = value;
+    if (to.size == 4) *(int *)place = value;
+    if (to.size == 8) *(long *)place = value;
+  }
+}
+int main(int count, char **words) {
+  int n[7];
+  char *t_x;
+  for (int i = 1; i < count; i++) n[i - 1] = atoi(words[i]);
+  targetCalloc((void **)&t_x, 96);
+  move __targetLaunch__(n[0])(t_x, n[0], (walk){n[1], n[2], n[3]}, (walk){n[4], n[5], n[6]});
+  targetFree(t_x);
+}
+"#;
+
+/// A start, a step and an element's size.
+type Walk = (i32, i32, i32);
+
+/// Keeps each byte's whole history, as the checker does not.
+fn first_fault(sites: i32, from: Walk, to: Walk) -> Option<(&'static str, i32)> {
+    let mut history: Vec<(i32, i32, bool)> = Vec::new();
+    for site in 0..sites {
+        for ((start, step, size), is_write) in [(from, false), (to, true)] {
+            let bytes = (start + site * step) * size..(start + site * step + 1) * size;
+            if bytes.start < 0 || bytes.end > 96 {
+                return Some(("E0604", site));
+            }
+            if history
+                .iter()
+                .any(|&(byte, other, wrote)| bytes.contains(&byte) && other != site && (wrote || is_write))
+            {
+                return Some(("E0608", site));
+            }
+            history.extend(bytes.map(|byte| (byte, site, is_write)));
+        }
+    }
+    None
+}
+
+#[test]
+fn random_strides_are_accused_exactly_when_a_full_history_shows_a_fault() {
+    let project = built(STRIDED);
+    let walk = || (0..12, -2..4, select(&[1, 4, 8][..]));
+    let config = Config { cases: 100, failure_persistence: None, ..Config::default() };
+    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let outcome = runner.run(&(1..7, walk(), walk()), |(sites, from, to)| {
+        let run = project
+            .run(&format!("./program {sites} {} {} {} {} {} {}", from.0, from.1, from.2, to.0, to.1, to.2));
+        let wanted = first_fault(sites, from, to);
+        assert_eq!(codes(&run), Vec::from_iter(wanted.map(|it| it.0)), "{run}");
+        assert!(
+            wanted.is_none_or(|(_, site)| run.stderr.contains(&format!("`move`, at site {site},"))),
+            "{run}"
+        );
+        Ok(())
+    });
+    outcome.unwrap();
 }
