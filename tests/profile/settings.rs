@@ -27,8 +27,11 @@ fn bad_values_stop_the_program_before_it_starts() {
         ("TARGETDP_PROFILE", "program.c", "ends in .json"),
         ("TARGETDP_PROFILE", "p-%q.json", "unknown '%q' in 'p-%q.json'; use %p"),
         ("TARGETDP_PROFILE", "absent/p.json", "absent/p.json': No such file or directory"),
-        ("TARGETDP_TRACE", "1", "unknown value '1'; use a file name that ends in .json"),
-        ("TARGETDP_TRACE", "p.json", "is also TARGETDP_PROFILE"),
+        ("TARGETDP_TRACE", "1", "unknown value '1'; use a file name, such as trace.json"),
+        ("TARGETDP_TRACE", "Yes", "unknown value 'Yes'"),
+        ("TARGETDP_TRACE", "program.c", "program.c' exists and is not a trace"),
+        ("TARGETDP_TRACE", "trace%", "unknown '%' in 'trace%'"),
+        ("TARGETDP_TRACE", "./p.json", "is also TARGETDP_PROFILE"),
         ("TARGETDP_TRACE_EVENTS", "-5", "'-5' is not a number of events"),
         ("TARGETDP_PEAKS", "fast", "unknown value 'fast'; use the memory's GB/s"),
         ("TARGETDP_PEAKS", "1,2,3,4", "unknown value"),
@@ -58,6 +61,20 @@ fn a_file_name_may_hold_the_process_and_the_rank() {
     let profile = json(&project, &format!("{}-0.json", child.id()));
     assert_eq!((&profile["process"], profile.get("rank")), (&child.id().into(), None));
     assert_eq!((&profile["format"], &profile["version"]), (&"targetdp-profile".into(), &1.into()));
+}
+
+#[test]
+fn ranks_never_share_a_file_and_a_trace_may_have_any_name() {
+    let project = built(MAIN, "");
+    for (rank, launches) in [(0, 9), (1, 2), (0, 1)] {
+        let mut run = command(&project, &format!("./program {launches}"));
+        run.env("TARGETDP_PROFILE", "p.json").env("TARGETDP_TRACE", "./timeline");
+        Run::of(run.env("PMI_RANK", rank.to_string())).succeeds_quietly();
+    }
+    for (profile, trace, launches) in [("p.json", "timeline", 1), ("p-1.json", "timeline-1", 2)] {
+        assert_eq!(totals(&json(&project, profile), "scale_sites")[0], launches);
+        assert_eq!(crate::trace::slices(&json(&project, trace)).len() as u64, 1 + launches);
+    }
 }
 
 #[test]

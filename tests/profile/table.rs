@@ -63,3 +63,13 @@ fn a_directive_that_moves_data_each_time_is_named_with_its_variable() {
         "data copyin transfers: 5, of 360000 bytes in all",
     ]);
 }
+
+#[test]
+fn transfers_that_dominate_only_together_get_advice_too() {
+    let copies = "copyToTarget(field, host, sizeof host);\n".repeat(60);
+    let main = format!(
+        "int main(void) {{ static double host[9000], *field; targetMalloc((void **)&field, sizeof host);
+           for (int round = 0; round < 100; round++) {{ {copies} }} }}"
+    );
+    table(&built(&main, "")).says(&["Transfers dominate", "Keep the data on the target"]);
+}

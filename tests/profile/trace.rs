@@ -59,3 +59,13 @@ fn a_program_that_dies_leaves_all_but_its_last_events() {
     let trace = serde_json::from_str(&(project.read("trace.json") + "]")).unwrap();
     assert!(slices(&trace).len() > 2500);
 }
+
+#[test]
+fn a_slow_program_that_dies_leaves_its_events_too() {
+    let main = "#include <unistd.h>
+        int main(void) { double field[1] = {0}; scale(field, 1); sleep(1); scale(field, 1); _Exit(0); }";
+    let project = built(main, "");
+    Run::of(command(&project, "./program").env("TARGETDP_TRACE", "trace.json")).succeeds_quietly();
+    let trace = serde_json::from_str(&(project.read("trace.json") + "]")).unwrap();
+    assert!(!slices(&trace).is_empty());
+}

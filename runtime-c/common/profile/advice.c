@@ -6,15 +6,26 @@
 /* Below this, a copy's time is mostly that of starting it. */
 enum { SMALL_COPY_BYTES = 32 << 10 };
 
+/* Where the time is spread over many copies, this many stand for them. */
+enum { MOST_EXAMPLES = 5 };
+
 static bool is_copy(const tdp_record *record) {
   return record->kind == TDP_COPY_IN || record->kind == TDP_COPY_OUT;
 }
 
 tdp_times tdp_times_of(tdp_record *const *records, size_t count) {
-  tdp_times times = {0, 0};
+  tdp_times times = {0, 0, 0};
   for (size_t i = 0; i < count; i++) {
     times.all += records[i]->nanoseconds;
     if (is_copy(records[i])) times.copies += records[i]->nanoseconds;
+  }
+  times.least_advised = times.all / 10;
+  int64_t advised = 0;
+  for (size_t i = 0, examples = 0; i < count && examples < MOST_EXAMPLES && 2 * advised < times.copies; i++) {
+    if (!is_copy(records[i])) continue;
+    examples++;
+    advised += records[i]->nanoseconds;
+    if (records[i]->nanoseconds < times.least_advised) times.least_advised = records[i]->nanoseconds;
   }
   return times;
 }
@@ -53,7 +64,7 @@ static const char *advice_for_call(const tdp_record *record) {
 }
 
 const char *tdp_advice_for(const tdp_record *record, tdp_times times) {
-  if (!is_copy(record) || 2 * times.copies <= times.all || 10 * record->nanoseconds < times.all) return NULL;
+  if (!is_copy(record) || 2 * times.copies <= times.all || record->nanoseconds < times.least_advised) return NULL;
   const bool is_targetdp = starts_with(record->name, "copy");
   if (record->calls > 2) return is_targetdp ? advice_for_call(record) : advice_for_directive(record);
   const bool is_slow = record->total.bytes * 1e9 < 0.6 * tdp_peak_for(record) * (double)record->nanoseconds;

@@ -3,11 +3,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "text.h"
+#include "trace.h"
 
 enum { DEFAULT_MOST_EVENTS = 1000000 };
 
@@ -34,24 +38,64 @@ static long rank_in_job(void) {
   return -1;
 }
 
+static bool is_json(const char *name) {
+  const char *suffix = strrchr(name, '.');
+  return suffix && strcmp(suffix, ".json") == 0;
+}
+
+static bool is_switch(const char *value) {
+  static const char *const words[] = {"on", "off", "yes", "no", "true", "false"};
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    if (strcasecmp(value, words[i]) == 0) return true;
+  long number;
+  return read_count(value, &number);
+}
+
+/* A slip in the name must not cost the user a source file. */
+static bool holds_other_data(const char *path) {
+  struct stat facts;
+  if (stat(path, &facts) != 0) return false;
+  if (!S_ISREG(facts.st_mode)) return true;
+  char start[sizeof TDP_TRACE_START] = "";
+  FILE *file = fopen(path, "r");
+  const size_t length = file ? fread(start, 1, sizeof start - 1, file) : 0;
+  if (file) fclose(file);
+  return facts.st_size > 0 && (length == 0 || strcmp(start, TDP_TRACE_START) != 0);
+}
+
+static bool is_same_file(const char *one, const char *other) {
+  struct stat a, b;
+  return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* Puts it before the suffix, if there is one. */
+static void insert_rank(tdp_text *path, long rank) {
+  const char *slash = strrchr(path->start, '/'), *dot = strrchr(slash ? slash : path->start, '.');
+  char *suffix = tdp_copy_of(dot);
+  path->length -= strlen(suffix);
+  tdp_append(path, "-%ld%s", rank, suffix);
+  free(suffix);
+}
+
 /* The path is made absolute, since the program may change its directory. */
-static const char *path_for(const char *variable, const char *name, const char *choices, const tdp_settings *settings) {
-  const size_t length = strlen(name), suffix = strlen(".json");
-  if (length < suffix || strcmp(name + length - suffix, ".json") != 0)
-    tdp_fail(VARIABLE(variable), "unknown value '%s'; use %s", name, choices);
+static const char *path_for(const char *variable, const char *name, const tdp_settings *settings) {
   tdp_text path = {0};
+  bool is_shared = true;
   if (name[0] != '/' && *settings->directory) tdp_append(&path, "%s/", settings->directory);
   for (const char *next = name; *next; next++) {
-    if (*next != '%' || *++next == '%')
+    if (*next != '%' || *++next == '%') {
       tdp_append(&path, "%c", *next);
-    else if (*next == 'p')
-      tdp_append(&path, "%ld", (long)getpid());
-    else if (*next == 'r')
-      tdp_append(&path, "%ld", settings->rank < 0 ? 0 : settings->rank);
-    else
-      tdp_fail(VARIABLE(variable), "unknown '%%%c' in '%s'; use %%p for the process, %%r for the rank or %%%%", *next,
+      continue;
+    }
+    if (*next != 'p' && *next != 'r')
+      tdp_fail(VARIABLE(variable), "unknown '%%%.1s' in '%s'; use %%p for the process, %%r for the rank or %%%%", next,
                name);
+    tdp_append(&path, "%ld", *next == 'p' ? (long)getpid() : settings->rank < 0 ? 0 : settings->rank);
+    is_shared = false;
   }
+  if (is_shared && settings->rank > 0) insert_rank(&path, settings->rank);
+  if (!is_json(name) && holds_other_data(path.start))
+    tdp_fail(VARIABLE(variable), "'%s' exists and is not a trace; name another file", path.start);
   /* Better now than after a long run. It is also emptied, so that an old file is not taken for this run's. */
   if (!tdp_write_file(path.start, O_TRUNC, &(tdp_text){0}))
     tdp_fail(VARIABLE(variable), "cannot write '%s': %s", path.start, strerror(errno));
@@ -91,11 +135,15 @@ tdp_settings tdp_read_settings(void) {
                            .peaks = given_peaks()};
   if (events && !read_count(events, &settings.most_events))
     tdp_fail(VARIABLE("TARGETDP_TRACE_EVENTS"), "'%s' is not a number of events", events);
-  if (profile && trace && !settings.prints_table && strcmp(profile, trace) == 0)
+  const bool saves = profile && !settings.prints_table;
+  if (saves && !is_json(profile))
+    tdp_fail(VARIABLE("TARGETDP_PROFILE"),
+             "unknown value '%s'; use 1 to print a table, or a file name that ends in .json", profile);
+  if (trace && is_switch(trace))
+    tdp_fail(VARIABLE("TARGETDP_TRACE"), "unknown value '%s'; use a file name, such as trace.json", trace);
+  if (saves) settings.profile_path = path_for("TARGETDP_PROFILE", profile, &settings);
+  if (trace) settings.trace_path = path_for("TARGETDP_TRACE", trace, &settings);
+  if (saves && trace && is_same_file(settings.profile_path, settings.trace_path))
     tdp_fail(VARIABLE("TARGETDP_TRACE"), "'%s' is also TARGETDP_PROFILE; give each a file of its own", trace);
-  if (profile && !settings.prints_table)
-    settings.profile_path =
-        path_for("TARGETDP_PROFILE", profile, "1 to print a table, or a file name that ends in .json", &settings);
-  if (trace) settings.trace_path = path_for("TARGETDP_TRACE", trace, "a file name that ends in .json", &settings);
   return settings;
 }

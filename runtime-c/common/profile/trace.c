@@ -14,7 +14,11 @@
 
 enum { BUFFER_BYTES = 256 << 10, MOST_NAMED_DEVICES = 64, FIRST_THREAD_TRACK = 1000 };
 
+/* Slow kernels would take minutes to fill the buffer. */
+enum { LONGEST_WAIT_NANOSECONDS = 1000000000 };
+
 static tdp_text buffer;
+static int64_t flushed_at;
 static bool is_open;
 static long process, events, lost_events;
 static int thread_count;
@@ -28,6 +32,7 @@ static void flush(void) {
     is_open = false;
   }
   buffer.length = 0;
+  flushed_at = tdp_now();
   errno = programs_errno;
 }
 
@@ -35,7 +40,7 @@ void tdp_start_trace(void) {
   if (!tdp_profile.settings.trace_path) return;
   is_open = true;
   process = (long)getpid();
-  tdp_append(&buffer, "[\n{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%ld,\"args\":{\"name\":", process);
+  tdp_append(&buffer, TDP_TRACE_START ",\"ph\":\"M\",\"pid\":%ld,\"args\":{\"name\":", process);
   tdp_append_string(&buffer, tdp_profile.settings.program);
   tdp_append(&buffer, "}}");
   flush();
@@ -93,7 +98,7 @@ void tdp_trace(tdp_record *record, tdp_cost cost, int device, int64_t started, i
     tdp_append(&buffer, ",\"bytes\":%llu", (unsigned long long)cost.bytes);
   tdp_append(&buffer, "},\"tid\":%d,\"ts\":%lld.%03lld,\"dur\":%lld.%03lld}", track, since / 1000, since % 1000,
              length / 1000, length % 1000);
-  if (buffer.length >= BUFFER_BYTES) flush();
+  if (buffer.length >= BUFFER_BYTES || started + nanoseconds - flushed_at >= LONGEST_WAIT_NANOSECONDS) flush();
 }
 
 void tdp_finish_trace(void) {

@@ -6,6 +6,8 @@
 
 enum { TDP_ON_THIS_THREAD = -1 };
 
+#define TDP_TRACE_START "[\n{\"name\":\"process_name\""
+
 void tdp_start_trace(void);
 void tdp_finish_trace(void);
 
