@@ -29,12 +29,34 @@ pub fn remarks(input: Input, program: &Program, burdens: &[Burden]) -> Vec<Diagn
     let is_gpu = input.options.target == Target::Cuda;
     let mut remarks = Vec::new();
     for ((kind, _), places) in groups {
-        let (code, message, help) = words(program, kind, is_gpu);
+        let (code, message, mut help) = words(program, kind, is_gpu);
+        if matches!(kind, BurdenKind::Strided(_)) && has_several_subscripts(input, places[0]) {
+            help = "let the last subscript be the one that steps by 1 from site to site: transpose the array, or swap \
+                    the loops";
+        }
         let places = one_for_each_line(input, &places);
         let remark = Diagnostic::new(code, message).at(places[0]).help(help);
-        remarks.push(places[1..].iter().fold(remark, |remark, &place| remark.label(place, "and here")));
+        remarks.push(places[1..].iter().fold(remark, |remark, &place| remark.label(place, another(code))));
     }
     remarks
+}
+
+fn has_several_subscripts(input: Input, access: Span) -> bool {
+    (access.start + 1..access.end)
+        .any(|token| [input.source.at(token - 1), input.source.at(token)] == ["]", "["])
+}
+
+/// An editor and the profiler's page show a label apart from its message.
+fn another(code: Code) -> &'static str {
+    match code {
+        Code::Strided => "another access that is not contiguous",
+        Code::Gather => "another access whose elements move one by one",
+        Code::CallForEachSite => "another such call for each site",
+        Code::AtomicForEachSite => "another atomic operation for each site",
+        Code::Division => "another integer division for each site",
+        Code::UnevenLoop => "another loop that sites may leave at different times",
+        _ => "another `float` that becomes a `double`",
+    }
 }
 
 /// Adds what was said of the loops that the vectoriser refused, and says nothing twice.

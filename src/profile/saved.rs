@@ -106,8 +106,9 @@ impl Row {
         self.kind == "kernel"
     }
 
+    /// Between the host and the target.
     pub fn is_copy(&self) -> bool {
-        self.kind.starts_with("copy")
+        matches!(&*self.kind, "copy in" | "copy out")
     }
 
     pub fn is_exact(&self) -> bool {

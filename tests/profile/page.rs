@@ -52,6 +52,26 @@ fn a_page_has_the_table_the_roofline_and_the_source() {
 }
 
 #[test]
+fn remarks_stand_by_themselves_and_partial_counts_are_owned_up_to() {
+    let main = "double elsewhere(double x) __attribute__((weak));
+        __targetEntry__ void wide(double *f, int n) { __targetTLPNoStride__(int i, n) {
+          f[4 * i] *= 2;
+          if (n < 0) f[4 * i + 1] = elsewhere(f[4 * i]);
+        } }
+        int main(void) { double f[8] = {0}; wide __targetLaunchNoStride__(2)(f, 2); }";
+    let project = built(main, "");
+    let mut profile = profile_of(&project, &mut command(&project, "./program"));
+    profile["rows"][0]["flops_are"] = "incomplete".into();
+    let mut within_target = profile["rows"][0].clone();
+    (within_target["kind"], within_target["nanoseconds"]) = ("copy".into(), json!(1e12));
+    profile["rows"].as_array_mut().unwrap().push(within_target);
+    let page = page(project.write("profile.json", profile.to_string()), "profile.json");
+    assert_has(&page, &["<code>f[field * sites + site]</code>", "true place: <code>wide</code>"]);
+    assert_has(&page, &["<b>Optimiser</b> another access that is not contiguous"]);
+    assert!(!page.contains("Transfers dominate"));
+}
+
+#[test]
 fn what_minfo_says_is_on_the_page() {
     let project = Project::new();
     project.write("program.c", include_str!("programs/directives.c"));
@@ -110,6 +130,8 @@ fn files_that_are_no_profile_are_refused() {
         ("trace.json", "is a trace"),
         ("later.json", "has version 2"),
         ("profile.json -o profile.json", "is also the profile"),
+        ("profile.json -o program.c", "is also a source file"),
+        ("profile.json -o program", "is also the program"),
         ("profile.json page.html", "name the page with -o"),
     ] {
         project.cc(&format!("--report {arguments}")).fails_with(&[words]);

@@ -148,8 +148,17 @@ impl<'a> Listing<'a> {
                 } else {
                     ("remark", "Optimiser")
                 };
-                p class={ "note of-" (class) } { b { (heading) } " " (shown(&remark.text)) }
+                p class={ "note of-" (class) } { b { (heading) } " " (with_code(&remark.text)) }
             }
+        }
+    }
+}
+
+/// Remarks put code between backticks.
+fn with_code(text: &str) -> Markup {
+    html! {
+        @for (position, part) in shown(text).split('`').enumerate() {
+            @if position % 2 == 1 { code { (part) } } @else { (part) }
         }
     }
 }

@@ -80,7 +80,7 @@ fn overview(profile: &Profile) -> Markup {
     let parts = [
         ("kernel", "Kernels", time_in(profile, "kernel")),
         ("copy", "Transfers", time_in(profile, "copy")),
-        ("other", "Fills, reductions and transposes", time_in(profile, "other")),
+        ("other", "Other work on the target", time_in(profile, "other")),
         ("host", "The rest of the run", whole - total_time(profile)),
     ];
     let parts = parts.iter().filter(|it| it.2 > 0.0);

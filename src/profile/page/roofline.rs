@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::format::{duration, percent, rate, shown};
 use super::listing::Listings;
 use super::total_time;
-use crate::profile::saved::{Profile, Row};
+use crate::profile::saved::{Certainty, Profile, Row};
 
 const WIDTH: f64 = 1100.0;
 const HEIGHT: f64 = 440.0;
@@ -72,6 +72,9 @@ pub fn roofline(profile: &Profile, listings: &Listings) -> Markup {
     let kernels = || profile.rows.iter().filter(|it| it.is_kernel());
     let points: Vec<Point> = kernels().filter_map(point).collect();
     let absent: Vec<String> = kernels().filter(|it| point(it).is_none()).map(|it| shown(&it.name)).collect();
+    let is_partial = |row: &&Row| [row.bytes_are, row.flops_are].contains(&Certainty::Incomplete);
+    let partial: Vec<String> =
+        points.iter().map(|it| it.row).filter(is_partial).map(|it| shown(&it.name)).collect();
     html! {
         @if !points.is_empty() {
             (plot(profile, &points, listings))
@@ -80,6 +83,9 @@ pub fn roofline(profile: &Profile, listings: &Listings) -> Markup {
                 "slope found its data in cache, and floats can pass the flat part. "
                 "A dot's size shows its time, and a hollow one is an estimate."
             }
+        }
+        @if !partial.is_empty() {
+            p.aside { "Counted only in part, and so perhaps far from their true place: " code { (partial.join(", ")) } "." }
         }
         @if !absent.is_empty() {
             p.aside { "Not plotted, for lack of floating-point work or of a count: " code { (absent.join(", ")) } "." }
@@ -133,7 +139,7 @@ fn plot(profile: &Profile, points: &[Point], listings: &Listings) -> Markup {
                 a href=[listings.anchor(row)] {
                     circle.estimate[!row.is_exact()] cx=(cx) cy=(cy) r=(radius) {
                         title {
-                            (shown(&row.name)) ": " (duration(row.nanoseconds)) ", " (rate(point.gigaflops)) " GFLOP/s at "
+                            (shown(&row.name)) ": " (duration(row.nanoseconds)) ", " (row.flops_are.mark()) (rate(point.gigaflops)) " GFLOP/s at "
                             (rate(point.flops_per_byte)) " flops a byte"
                             @if let Some(roof) = roof(point.flops_per_byte) {
                                 ", " (percent(point.gigaflops / roof)) " of the roof"

@@ -63,3 +63,11 @@ void sparse_rows(double *restrict y, const double *value, const int *start, cons
     y[i] = sum;
   }
 }
+
+void transposes(double out[restrict 200][200], const double in[restrict 200][200]) {
+#pragma acc parallel loop collapse(2)
+  for (int i = 0; i < 200; i++)
+//^ R0401 runs 4 sites at a time
+    for (int j = 0; j < 200; j++) out[i][j] += in[j][i];
+//                                             ^ R0403 transpose the array
+}
