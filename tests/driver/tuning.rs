@@ -64,7 +64,7 @@ fn the_fastest_right_settings_are_kept() {
     ] {
         assert!(run.stdout.contains(words), "no `{words}` in {run}");
     }
-    run.says(&["] building --vvl=16\n", "] running --vvl=2\n"]);
+    run.says(&["] building --vvl=16\n", "] running --vvl=4\n"]);
     assert_eq!((project.files(), project.temporary_files()), (vec!["flow.c".into(), "input".into()], vec![]));
 }
 
@@ -87,6 +87,35 @@ fn settings_that_go_wrong_are_reported_and_passed_over() {
     for words in ["not two", "SIGABRT", "did not write `result`", "Keep the defaults"] {
         assert!(run.stdout.contains(words), "no `{words}` in {run}");
     }
+}
+
+/// The hour changes at the first run of a contender, and the day at a run of the default.
+#[test]
+fn output_that_changes_only_now_and_then_is_no_fault() {
+    let project = Project::new();
+    let rest = r#"
+  FILE *runs = fopen("runs", "a");
+  fputc('.', runs);
+  printf("day %d hour %d\n", ftell(runs) >= 6, ftell(runs) >= 5);
+  if (getenv("TARGETDP_CACHE_BYTES")) atol(getenv("TARGETDP_CACHE_BYTES")) ? sum = 2.5 : (cost = 5);"#;
+    project.write("flow.c", program(rest));
+    let run = project.cc("--tune=cache --tune-time=cost flow.c").succeeds();
+    assert_eq!(row(&run, "TARGETDP_CACHE_BYTES=1000000000000000"), "its output differs");
+    for words in ["day * hour *", "run with: TARGETDP_CACHE_BYTES=0\n"] {
+        assert!(run.stdout.contains(words), "no `{words}` in {run}");
+    }
+}
+
+#[test]
+fn a_vvl_that_is_not_used_is_not_raced_and_no_run_is_profiled() {
+    let project = Project::new();
+    project.write("flow.c", program("\n#if VVL == 2\n#error not two\n#endif"));
+    let build = quoted(format!("echo -Werror; {} flow.c", quoted(BINARY)));
+    let mut command =
+        project.command(&format!("targetdp-cc --tune=vvl --tune-build={build} --tune-run=./a.out"));
+    let run = Run::of(command.env("TARGETDP_TRACE", "trace.json")).succeeds();
+    assert_eq!(row(&run, "--vvl=4"), "the same program as default");
+    assert!(run.stdout.contains("#error not two") && !project.path("trace.json").exists(), "{run}");
 }
 
 #[test]
@@ -126,6 +155,7 @@ fn a_default_that_goes_wrong_stops_it() {
     project.write("wrong.c", "int main(void) { return gone; }\n").write("fails.c", program("return 3;"));
     project.cc("--tune wrong.c").fails_with(&["E0913", "the build ended with status 1", "gone"]);
     project.cc("--tune fails.c").fails_with(&["E0913", "the program ended with status 3"]);
+    project.cc("--tune --target=check fails.c").fails_with(&["E0913", "times mean nothing"]);
     for (line, words) in [
         ("--tune", "needs a program"),
         ("--tune -c fails.c", "leave out -c"),

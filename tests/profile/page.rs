@@ -53,10 +53,9 @@ fn a_page_has_the_table_the_roofline_and_the_source() {
 
 #[test]
 fn remarks_stand_by_themselves_and_partial_counts_are_owned_up_to() {
-    let main = "double elsewhere(double x) __attribute__((weak));
-        __targetEntry__ void wide(double *f, int n) { __targetTLPNoStride__(int i, n) {
+    let main = "__targetEntry__ void wide(double *f, int n) { __targetTLPNoStride__(int i, n) {
           f[4 * i] *= 2;
-          if (n < 0) f[4 * i + 1] = elsewhere(f[4 * i]);
+          f[4 * i + 1] *= 3;
         } }
         int main(void) { double f[8] = {0}; wide __targetLaunchNoStride__(2)(f, 2); }";
     let project = built(main, "");

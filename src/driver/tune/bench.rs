@@ -47,9 +47,7 @@ impl<'a, 'w> Runner<'a, 'w> {
         }
         self.time_limit = self.time_limit.or(Some(10 * longest + Duration::from_secs(5)));
         let rules = Rules { tolerance: self.options.tune_tolerance, ignored: &self.options.tune_ignore };
-        let reference = Reference::learn(&runs, rules).map_err(|reason| {
-            cannot_tune(reason, "leave out what varies with --tune-ignore, or give the program a fixed seed")
-        })?;
+        let reference = Reference::learn(&runs, rules).map_err(default_varies)?;
         Ok(RealBench { runner: self, reference, warning })
     }
 
@@ -117,6 +115,10 @@ fn default_fails(fault: Fault) -> Failure {
     cannot_tune(format!("with no setting changed, {why}"), help).into()
 }
 
+fn default_varies(reason: String) -> Failure {
+    cannot_tune(reason, "leave out what varies with --tune-ignore, or give the program a fixed seed").into()
+}
+
 pub struct RealBench<'a, 'w> {
     runner: Runner<'a, 'w>,
     pub reference: Reference<'a>,
@@ -144,6 +146,24 @@ impl RealBench<'_, '_> {
         Ok(())
     }
 
+    fn install_and_run(&mut self, settings: &Settings) -> Result<std::result::Result<Run, Fault>> {
+        match self.runner.workshop.install(&settings.build)? {
+            Some(fault) => Ok(Err(fault)),
+            None => self.runner.run(settings),
+        }
+    }
+
+    /// The default's own output may have moved on since it was learnt, as a date does.
+    fn learn_again(&mut self, settings: &Settings, run: &Run) -> Result<()> {
+        let default = Settings::default();
+        if *settings == default {
+            return self.reference.learn_more(&run.streams).map_err(default_varies);
+        }
+        self.runner.progress.step("checking that the default's output is as before".into());
+        let run = self.install_and_run(&default)?.map_err(default_fails)?;
+        self.learn_again(&default, &run)
+    }
+
     pub fn unit(&self) -> &'static str {
         if self.runner.options.tune_time.is_some() { "" } else { " s" }
     }
@@ -160,10 +180,12 @@ impl Bench for RealBench<'_, '_> {
 
     fn time(&mut self, settings: &Settings) -> Result<std::result::Result<Timing, Fault>> {
         self.runner.progress.step(format!("running {settings}"));
-        let run = match self.runner.workshop.install(&settings.build)? {
-            Some(fault) => Err(fault),
-            None => self.runner.run(settings)?,
-        };
+        let run = self.install_and_run(settings)?;
+        if let Ok(run) = &run
+            && self.reference.compare(&run.streams).is_err()
+        {
+            self.learn_again(settings, run)?;
+        }
         let timing = run.and_then(|Run { time, streams, .. }| {
             let rounding = self.reference.compare(&streams).map_err(|why| Fault::Failed(DIFFERS, why))?;
             Ok(Timing { time, rounding })

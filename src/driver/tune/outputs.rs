@@ -49,22 +49,31 @@ struct Line {
 impl<'a> Reference<'a> {
     /// Learns from runs of the default what varies by itself. Fails if that cannot be told from the rest.
     pub fn learn(runs: &[Vec<Stream>], rules: Rules<'a>) -> Result<Self, String> {
-        let mut streams = Vec::new();
-        for (position, first) in runs[0].iter().enumerate() {
-            let mut own = lines(&first.bytes, rules);
+        let first = |stream: &Stream| {
+            let mut own = lines(&stream.bytes, rules);
             own.iter_mut().flatten().for_each(|line| line.loose = timings(&pieces(&line.text)));
-            for other in runs[1..].iter().map(|run| &run[position]).filter(|it| it.bytes != first.bytes) {
-                let Some((own, theirs)) = own.as_mut().zip(lines(&other.bytes, rules)) else {
-                    return Err(format!("{} is not text, and differs from run to run", first.name));
-                };
-                if own.len() != theirs.len() {
-                    return Err(format!("the number of lines in {} differs from run to run", first.name));
-                }
-                own.iter_mut().zip(&theirs).for_each(|(line, other)| line.loosen(other, rules.tolerance));
+            (stream.clone(), own)
+        };
+        let mut reference = Self { rules, streams: runs[0].iter().map(first).collect() };
+        runs[1..].iter().try_for_each(|run| reference.learn_more(run))?;
+        Ok(reference)
+    }
+
+    /// Takes another run of the default. Some words, such as those of a date, change only now and then.
+    pub fn learn_more(&mut self, run: &[Stream]) -> Result<(), String> {
+        let rules = self.rules;
+        for ((first, own), other) in
+            self.streams.iter_mut().zip(run).filter(|(it, other)| it.0.bytes != other.bytes)
+        {
+            let Some((own, theirs)) = own.as_mut().zip(lines(&other.bytes, rules)) else {
+                return Err(format!("{} is not text, and differs from run to run", first.name));
+            };
+            if own.len() != theirs.len() {
+                return Err(format!("the number of lines in {} differs from run to run", first.name));
             }
-            streams.push((first.clone(), own));
+            own.iter_mut().zip(&theirs).for_each(|(line, other)| line.loosen(other, rules.tolerance));
         }
-        Ok(Self { rules, streams })
+        Ok(())
     }
 
     /// The largest relative difference that was taken for rounding, or else the first that cannot be.
@@ -142,7 +151,10 @@ impl Line {
 
 /// None if it is not text.
 fn lines(bytes: &[u8], rules: Rules) -> Option<Vec<Line>> {
-    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))?;
+    let is_printable = |byte: &u8| !byte.is_ascii_control() || b"\t\n\r\x1b".contains(byte);
+    let latin = || bytes.iter().all(is_printable).then(|| bytes.iter().copied().map(char::from).collect());
+    let text: String =
+        str::from_utf8(bytes).ok().map(Into::into).or_else(latin).filter(|it: &String| !it.contains('\0'))?;
     let kept = (1..).zip(text.lines()).filter(|(_, line)| !rules.ignored.iter().any(|it| line.contains(it)));
     Some(
         kept.map(|(number, text)| Line { number, text: text.into(), loose: Vec::new(), is_free: false })
@@ -297,6 +309,14 @@ mod tests {
         ] {
             assert_eq!(is_same(&[default], other), is_rounding, "{default} and {other}");
         }
+    }
+
+    #[test]
+    fn text_need_not_be_utf8() {
+        let run = |bytes: &[u8]| vec![Stream { name: "out".into(), bytes: bytes.into() }];
+        let reference = Reference::learn(&[run(b"21 \xB0C in 5 \xB5s")], RULES).unwrap();
+        assert!(reference.compare(&run(b"21 \xB0C in 7 \xB5s")).is_ok());
+        assert!(reference.compare(&run(b"22 \xB0C in 5 \xB5s")).is_err());
     }
 
     #[test]

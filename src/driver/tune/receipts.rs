@@ -21,6 +21,7 @@ pub struct Receipts {
     /// What the build's own flags settle, or its target lacks.
     pub fixed: Vec<Axis>,
     pub vvl: Option<u32>,
+    pub is_checked: bool,
 }
 
 /// For a command that has succeeded.
@@ -43,6 +44,7 @@ pub fn leave(invocation: &Invocation) {
         let settled = [
             ("vvl", invocation.names_vvl()),
             ("native", invocation.has(&["-march=*", "-mcpu=*"])),
+            ("checked", invocation.target() == Target::Check),
             ("processor", invocation.target() != Target::Cpu),
         ];
         settled.iter().filter(|it| it.1).for_each(|(name, _)| add("fixed", name.as_ref()));
@@ -66,6 +68,7 @@ impl Receipts {
                 (b"linked", _) => _ = receipts.linked.insert(value.into()),
                 (b"vvl", _) => receipts.vvl = value.to_str().and_then(|text| text.parse().ok()),
                 (b"fixed", b"vvl") => receipts.fixed.push(Vvl),
+                (b"fixed", b"checked") => receipts.is_checked = true,
                 (b"fixed", b"native") => receipts.fixed.extend([Native, Isa]),
                 (b"fixed", _) => {
                     receipts.fixed.extend([

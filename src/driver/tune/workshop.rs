@@ -6,6 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, io};
 
+use object::{Object, ObjectSection};
+
 use super::child::{self, Ended};
 use super::receipts::{self, Receipts};
 use super::search::Fault;
@@ -58,6 +60,10 @@ impl<'a> Workshop<'a> {
             let help = "build with targetdp-cc, as in `make CC=targetdp-cc`; if the build found nothing to do, name a \
                         command that cleans with --tune-clean";
             return Err(cannot_tune(format!("the build {step} nothing with targetdp-cc"), help).into());
+        }
+        if receipts.is_checked {
+            let message = "the build is for --target=check, whose times mean nothing".into();
+            return Err(cannot_tune(message, "tune for the target on which the program will run").into());
         }
         // A new processor flag also builds the runtime anew.
         workshop.time_limit = Some(20 * ended.time + Duration::from_secs(300));
@@ -112,8 +118,7 @@ impl<'a> Workshop<'a> {
         let (ended, receipts) = self.make(settings)?;
         if let Some(ending) = ending(&ended) {
             let text = String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned();
-            let error =
-                text.lines().find(|line| line.contains("error")).map(|line| format!(": {}", line.trim()));
+            let error = text.lines().find(|line| is_error(line)).map(|line| format!(": {}", line.trim()));
             let evidence =
                 format!("the build {ending}{}", error.unwrap_or_else(|| last_words(text.as_bytes())));
             return Ok(Some(Fault::Failed("does not build", evidence)));
@@ -174,9 +179,8 @@ impl<'a> Workshop<'a> {
                 continue;
             }
             let copy = self.copy(self.builds.len(), number);
-            let saved =
-                fs::copy(path, &copy).and_then(|_| hasher.update_reader(fs::File::open(&copy)?).map(drop));
-            saved.map_err(|error| cannot_copy(path, &error))?;
+            let saved = fs::copy(path, &copy).and_then(|_| fs::read(&copy));
+            hash_what_runs(&mut hasher, &saved.map_err(|error| cannot_copy(path, &error))?);
         }
         let hash = hasher.finalize();
         if let Some(earlier) = self.builds.iter().find(|build| build.hash == hash) {
@@ -194,6 +198,8 @@ impl<'a> Workshop<'a> {
     pub fn run(&self, settings: &Settings, input: &Path, limit: Option<Duration>) -> Result<Ended> {
         // The command may itself build what it finds out of date.
         let mut program = command(&self.commands.run, &settings.build);
+        // A profile would add its own time and output to each run's.
+        program.env_remove("TARGETDP_PROFILE").env_remove("TARGETDP_TRACE");
         program.envs(settings.run.iter().cloned());
         self.start(program, input, limit)
     }
@@ -208,6 +214,22 @@ impl<'a> Workshop<'a> {
             .into()
         })
     }
+}
+
+/// Leaves out what only records the flags, so that a VVL which the program never uses changes nothing.
+fn hash_what_runs(hasher: &mut blake3::Hasher, linked: &[u8]) {
+    let Some(file) = object::File::parse(linked).ok().filter(|file| file.sections().next().is_some()) else {
+        hasher.update(linked);
+        return;
+    };
+    for section in file.sections().filter(|it| it.address() != 0 && it.name() != Ok(".note.gnu.build-id")) {
+        hasher.update(&section.size().to_le_bytes()).update(section.data().unwrap_or(linked));
+    }
+}
+
+/// make echoes commands, and those may hold `-Werror`.
+fn is_error(line: &str) -> bool {
+    ["error:", "error[", "undefined reference"].iter().any(|words| line.contains(words))
 }
 
 fn has_assignment_first(make_flags: &OsString) -> bool {
