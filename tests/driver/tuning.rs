@@ -119,6 +119,16 @@ fn a_vvl_that_is_not_used_is_not_raced_and_no_run_is_profiled() {
 }
 
 #[test]
+fn the_lines_of_ranks_may_change_places() {
+    let project = Project::new();
+    let rest = r#"puts(getenv("TARGETDP_CACHE_BYTES") ? "rank 1: 7\nrank 0: 3" : "rank 0: 3\nrank 1: 7");"#;
+    project.write("flow.c", program(rest)).write("mpirun", "exec \"$@\"\n");
+    let run =
+        project.cc("--tune=cache --tune-time=cost flow.c -o flow --tune-run='sh mpirun ./flow'").succeeds();
+    assert!(row(&run, "TARGETDP_CACHE_BYTES=0").ends_with("same"), "{run}");
+}
+
+#[test]
 fn a_makefile_is_rebuilt_for_each_setting_and_left_as_it_was() {
     let project = make_project("if (VVL == 8) cost = 2;");
     project.run(&format!("make CC={}", quoted(BINARY))).succeeds();

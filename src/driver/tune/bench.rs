@@ -1,5 +1,6 @@
 //! Runs the user's program, times it and checks its output.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -46,7 +47,11 @@ impl<'a, 'w> Runner<'a, 'w> {
             runs.push(run.streams);
         }
         self.time_limit = self.time_limit.or(Some(10 * longest + Duration::from_secs(5)));
-        let rules = Rules { tolerance: self.options.tune_tolerance, ignored: &self.options.tune_ignore };
+        let rules = Rules {
+            tolerance: self.options.tune_tolerance,
+            ignored: &self.options.tune_ignore,
+            has_ranks: self.options.tune_run.as_deref().is_some_and(starts_ranks),
+        };
         let reference = Reference::learn(&runs, rules).map_err(default_varies)?;
         Ok(RealBench { runner: self, reference, warning })
     }
@@ -76,7 +81,8 @@ impl<'a, 'w> Runner<'a, 'w> {
             return Err(Fault::Failed(what, format!("the program {ending}{words}")));
         }
         let printed = [("standard output", ended.stdout), ("standard error", ended.stderr)];
-        let mut streams = Vec::from(printed.map(|(name, bytes)| Stream { name: name.into(), bytes }));
+        let mut streams =
+            Vec::from(printed.map(|(name, bytes)| Stream { name: name.into(), bytes, is_file: false }));
         let time = match &self.options.tune_time {
             None => ended.time.as_secs_f64(),
             Some(label) => printed_time(&streams, label)
@@ -91,10 +97,15 @@ impl<'a, 'w> Runner<'a, 'w> {
         for (name, bytes) in files {
             let bytes =
                 bytes.ok_or_else(|| Fault::Failed(DIFFERS, format!("the program did not write {name}")))?;
-            streams.push(Stream { name, bytes });
+            streams.push(Stream { name, bytes, is_file: true });
         }
         Ok(Run { duration: ended.time, time, streams })
     }
+}
+
+fn starts_ranks(command: &OsStr) -> bool {
+    let launchers = ["mpirun", "mpiexec", "srun", "aprun", "jsrun"];
+    command.to_string_lossy().split(|it: char| !it.is_alphanumeric()).any(|word| launchers.contains(&word))
 }
 
 fn date(path: &Path) -> Option<SystemTime> {

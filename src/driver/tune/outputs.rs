@@ -1,5 +1,7 @@
 //! Decides whether two runs gave the same output, though programs print their own timings and rounding may differ.
 
+use std::collections::VecDeque;
+
 use crate::driver::arguments::Tolerance;
 
 /// A number beside one of these is a timing, or a setting that the tuner changes. Runs of the default may happen to
@@ -17,11 +19,15 @@ const LEAST_ROUNDED_DIGITS: usize = 4;
 /// Of a line that is quoted.
 const LONGEST_EXCERPT: usize = 70;
 
+/// How far from its place a rank's line is looked for.
+const FURTHEST_MOVE: usize = 1024;
+
 /// Standard output, standard error, or a file.
 #[derive(Clone)]
 pub struct Stream {
     pub name: String,
     pub bytes: Vec<u8>,
+    pub is_file: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +35,8 @@ pub struct Rules<'a> {
     pub tolerance: Tolerance,
     /// Lines that hold one of these are dropped.
     pub ignored: &'a [String],
+    /// Several processes print at once, so the order of their lines means nothing.
+    pub has_ranks: bool,
 }
 
 /// What the default prints, and which parts of that mean nothing.
@@ -71,6 +79,7 @@ impl<'a> Reference<'a> {
             if own.len() != theirs.len() {
                 return Err(format!("the number of lines in {} differs from run to run", first.name));
             }
+            let theirs = rules.in_order_of(own, theirs, other);
             own.iter_mut().zip(&theirs).for_each(|(line, other)| line.loosen(other, rules.tolerance));
         }
         Ok(())
@@ -85,6 +94,7 @@ impl<'a> Reference<'a> {
             let Some((own, theirs)) = own.as_ref().zip(lines(&other.bytes, self.rules)) else {
                 return Err(format!("the bytes of {} differ", first.name));
             };
+            let theirs = self.rules.in_order_of(own, theirs, other);
             for (line, other) in own.iter().zip(&theirs) {
                 let Some(difference) = line.difference(other, self.rules.tolerance) else {
                     let (was, is) = excerpts(&line.text, &other.text);
@@ -126,6 +136,40 @@ impl<'a> Reference<'a> {
 
     fn all_lines(&self) -> impl Iterator<Item = &Line> {
         self.streams.iter().flat_map(|(_, lines)| lines.iter().flatten())
+    }
+}
+
+impl Rules<'_> {
+    /// Puts the lines of `stream` beside their likes among `own`.
+    fn in_order_of(self, own: &[Line], theirs: Vec<Line>, stream: &Stream) -> Vec<Line> {
+        if !self.has_ranks || stream.is_file || own.len() != theirs.len() {
+            return theirs;
+        }
+        let mut left = VecDeque::from(theirs);
+        let mut paired: Vec<Option<Line>> = own.iter().map(|_| None).collect();
+        // A line that would match almost anything must not take another's partner, so the surest pairs come first.
+        let rounds: [&dyn Fn(&Line, &Line) -> bool; 2] =
+            [&|line, other| line.text == other.text, &|line, other| {
+                !line.is_free && line.difference(other, self.tolerance).is_some()
+            }];
+        for is_match in rounds {
+            for (line, partner) in own.iter().zip(&mut paired).filter(|it| it.1.is_none()) {
+                let found = left.iter().take(FURTHEST_MOVE).position(|other| is_match(line, other));
+                *partner = found.and_then(|position| left.remove(position));
+            }
+        }
+        for is_free in [false, true] {
+            for (line, partner) in
+                own.iter().zip(&mut paired).filter(|it| it.1.is_none() && it.0.is_free == is_free)
+            {
+                let own = pieces(&line.text);
+                let likeness =
+                    |other: &Line| own.iter().zip(pieces(&other.text)).filter(|it| *it.0 == it.1).count();
+                let nearest = (0..left.len().min(FURTHEST_MOVE)).rev().max_by_key(|&at| likeness(&left[at]));
+                *partner = nearest.and_then(|position| left.remove(position));
+            }
+        }
+        paired.into_iter().flatten().collect()
     }
 }
 
@@ -263,10 +307,11 @@ mod tests {
 
     use super::*;
 
-    const RULES: Rules = Rules { tolerance: Tolerance { relative: 1e-6, absolute: 0.0 }, ignored: &[] };
+    const RULES: Rules =
+        Rules { tolerance: Tolerance { relative: 1e-6, absolute: 0.0 }, ignored: &[], has_ranks: false };
 
     fn run(text: &str) -> Vec<Stream> {
-        vec![Stream { name: "out".into(), bytes: text.into() }]
+        vec![Stream { name: "out".into(), bytes: text.into(), is_file: false }]
     }
 
     fn is_same(defaults: &[&str], other: &str) -> bool {
@@ -313,10 +358,24 @@ mod tests {
 
     #[test]
     fn text_need_not_be_utf8() {
-        let run = |bytes: &[u8]| vec![Stream { name: "out".into(), bytes: bytes.into() }];
+        let run = |bytes: &[u8]| vec![Stream { name: "out".into(), bytes: bytes.into(), is_file: false }];
         let reference = Reference::learn(&[run(b"21 \xB0C in 5 \xB5s")], RULES).unwrap();
         assert!(reference.compare(&run(b"21 \xB0C in 7 \xB5s")).is_ok());
         assert!(reference.compare(&run(b"22 \xB0C in 5 \xB5s")).is_err());
+    }
+
+    #[test]
+    fn ranks_print_in_any_order_and_their_results_are_still_compared() {
+        let rules = Rules { has_ranks: true, ..RULES };
+        let defaults = ["go\n0: sum 4 rate 31\n1: sum 5 rate 17", "1: sum 5 rate 19\ngo\n0: sum 4 rate 33"];
+        let reference = Reference::learn(&defaults.map(run), rules).unwrap();
+        assert_eq!(reference.loose_lines(), ["0: sum 4 rate *", "1: sum 5 rate *"]);
+        assert!(reference.compare(&run("1: sum 5 rate 2\n0: sum 4 rate 1\ngo")).is_ok());
+        assert!(reference.compare(&run("1: sum 4 rate 2\n0: sum 5 rate 1\ngo")).is_err());
+        assert!(reference.compare(&run("0: sum 4 rate 2\n0: sum 4 rate 1\ngo")).is_err());
+        assert!(!is_same(&["1\n2"], "2\n1"));
+        let file = |text| vec![Stream { is_file: true, ..run(text).remove(0) }];
+        assert!(Reference::learn(&[file("1\n2")], rules).unwrap().compare(&file("2\n1")).is_err());
     }
 
     #[test]
