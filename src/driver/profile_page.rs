@@ -12,11 +12,27 @@ use crate::profile::{Profile, page};
 
 const LARGEST_SOURCE_BYTES: u64 = 16 << 20;
 
-pub fn write(invocation: &Invocation, path: &Path) -> Result<()> {
-    if let Some(input) = invocation.inputs().first() {
-        let message = format!("--report takes one profile, and has no use for `{}`", input.path.display());
-        return Err(Diagnostic::new(Code::CommandLine, message).help("name the page with -o").into());
+/// The command's inputs are more profiles, such as those of a job's other ranks.
+pub fn write(invocation: &Invocation, first: &Path) -> Result<()> {
+    let inputs = invocation.inputs();
+    let refuse = |message: String, help: &str| -> Result<()> {
+        Err(Diagnostic::new(Code::CommandLine, message).help(help).into())
+    };
+    if let Some(input) = inputs.iter().find(|input| input.path.extension().is_none_or(|it| it != "json")) {
+        let message = format!("--report takes profiles, and has no use for `{}`", input.path.display());
+        return refuse(message, "name the page with -o");
     }
+    if !inputs.is_empty() && invocation.output().is_some() {
+        return refuse(
+            "-o names one page, and there are several profiles".into(),
+            "leave out -o, and each gets its own",
+        );
+    }
+    write_page(invocation, first)?;
+    inputs.iter().try_for_each(|input| write_page(invocation, &input.path))
+}
+
+fn write_page(invocation: &Invocation, path: &Path) -> Result<()> {
     let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
     let profile = Profile::parse(&bytes).map_err(|fault| {
         Diagnostic::new(Code::UnreadableInput, format!("`{}` {}", path.display(), fault.problem))

@@ -6,6 +6,7 @@ mod support;
 mod counts;
 mod gpu;
 mod lifetime;
+mod mpi;
 mod page;
 mod random_kernels;
 mod settings;

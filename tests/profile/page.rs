@@ -131,6 +131,7 @@ fn files_that_are_no_profile_are_refused() {
         ("profile.json -o profile.json", "is also the profile"),
         ("profile.json -o program.c", "is also a source file"),
         ("profile.json -o program", "is also the program"),
+        ("profile.json later.json -o page.html", "there are several profiles"),
         ("profile.json page.html", "name the page with -o"),
     ] {
         project.cc(&format!("--report {arguments}")).fails_with(&[words]);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "text.h"
@@ -18,7 +19,7 @@ enum { BUFFER_BYTES = 256 << 10, MOST_NAMED_DEVICES = 64, FIRST_THREAD_TRACK = 1
 enum { LONGEST_WAIT_NANOSECONDS = 1000000000 };
 
 static tdp_text buffer;
-static int64_t flushed_at;
+static int64_t origin, flushed_at;
 static bool is_open;
 static long process, events, lost_events;
 static int thread_count;
@@ -36,12 +37,26 @@ static void flush(void) {
   errno = programs_errno;
 }
 
+/* The clock that nodes share. Whole dates have more digits than a reader's doubles. */
+static int64_t last_midnight(void) {
+  struct timespec date;
+  clock_gettime(CLOCK_REALTIME, &date);
+  return tdp_now() - (int64_t)(date.tv_sec % (24 * 60 * 60)) * 1000000000 - date.tv_nsec;
+}
+
 void tdp_start_trace(void) {
   if (!tdp_profile.settings.trace_path) return;
   is_open = true;
-  process = (long)getpid();
+  /* The traces of a job's ranks can be joined, though two nodes may use one process number. */
+  const long rank = tdp_profile.settings.rank;
+  process = rank < 0 ? (long)getpid() : rank + 1;
+  origin = rank < 0 ? tdp_profile.started : last_midnight();
+  tdp_text name = {0};
+  if (rank >= 0) tdp_append(&name, "rank %ld of ", rank);
+  tdp_append(&name, "%s", tdp_profile.settings.program);
   tdp_append(&buffer, TDP_TRACE_START ",\"ph\":\"M\",\"pid\":%ld,\"args\":{\"name\":", process);
-  tdp_append_string(&buffer, tdp_profile.settings.program);
+  tdp_append_string(&buffer, name.start);
+  free(name.start);
   tdp_append(&buffer, "}}");
   flush();
 }
@@ -91,7 +106,7 @@ void tdp_trace(tdp_record *record, tdp_cost cost, int device, int64_t started, i
   }
   events++;
   const int track = track_of(device);
-  const long long since = started - tdp_profile.started, length = nanoseconds;
+  const long long since = started - origin, length = nanoseconds;
   if (!record->trace_prefix) record->trace_prefix = prefix_of(record);
   tdp_append(&buffer, "%s", record->trace_prefix);
   if (cost.of_bytes != TDP_IS_UNKNOWN && cost.bytes < 1e19)
