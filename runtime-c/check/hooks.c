@@ -1,7 +1,7 @@
 /* The calls that gcc and clang put before each access under -fsanitize=thread. The checker answers them in place of
  * that sanitizer's own library. Most accesses are settled here, by what the same instruction touched last.
  * Each shared library has its own copy of this file, so it has no state. */
-#include "accesses.h"
+#include "private_memory.h"
 #include "settings.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -62,12 +62,25 @@ INLINE void check(void *pointer, size_t bytes, bool is_write, uintptr_t code) {
     if (!settles_on_host(address, bytes, code)) judge(address, bytes, is_write, code);
   } else if (address >= tdp_private_end || address < (uintptr_t)__builtin_dwarf_cfa()) {
     check_in_kernel(address, bytes, is_write, code);
+  } else if (((const unsigned char *)pointer)[0] == TDP_GUARD_BYTE ||
+             ((const unsigned char *)pointer)[bytes - 1] == TDP_GUARD_BYTE) {
+    judge(address, bytes, is_write, code);
   }
+}
+
+/* clang's read and write of one place, which may be all that it takes to store to a bit-field. Only target code
+ * tells when it is. */
+APART void check_update(void *pointer, size_t bytes, uintptr_t code) {
+  const tdp_thread *thread = tdp_this_thread;
+  if (tdp_private_end && !(thread && thread->depth > 0 && thread->frames[thread->depth - 1].expects_bit_field_store))
+    check(pointer, bytes, false, code);
+  check(pointer, bytes, true, code);
 }
 
 #define HOOKS(prefix, bytes) \
   void __tsan_##prefix##read##bytes(void *address) { check(address, bytes, false, TDP_CALLER); } \
-  void __tsan_##prefix##write##bytes(void *address) { check(address, bytes, true, TDP_CALLER); }
+  void __tsan_##prefix##write##bytes(void *address) { check(address, bytes, true, TDP_CALLER); } \
+  void __tsan_##prefix##read_write##bytes(void *address) { check_update(address, bytes, TDP_CALLER); }
 
 HOOKS(, 1) HOOKS(, 2) HOOKS(, 4) HOOKS(, 8) HOOKS(, 16)
 HOOKS(unaligned_, 2) HOOKS(unaligned_, 4) HOOKS(unaligned_, 8) HOOKS(unaligned_, 16)

@@ -19,8 +19,11 @@ static void check_awaited(const tdp_access *access, const tdp_region *region, co
   tdp_finding finding = tdp_finding_at(TDP_UNAWAITED_FAULT, access->place,
                                        "the host touches unified memory before targetSynchronize: %s",
                                        tdp_name_access(access).text);
-  tdp_note(&finding, tdp_place_of_short_code(is_being_written ? cell->write_code : cell->read_code),
-           "a kernel that may still be running %s it here", is_being_written ? "writes" : "reads");
+  if (is_being_written && !cell->write_code)
+    tdp_note(&finding, tdp_place_of_call(&region->filled_by), "this `%s` may still be writing it", region->filled_by.name);
+  else
+    tdp_note(&finding, tdp_place_of_short_code(is_being_written ? cell->write_code : cell->read_code),
+             "a kernel that may still be running %s it here", is_being_written ? "writes" : "reads");
   tdp_note_region(&finding, region);
   tdp_report(&finding, "a launch returns before its kernel ends; call `targetSynchronize` first");
 }
@@ -71,7 +74,8 @@ static void report_unawaited_copy(const tdp_access *access, const tdp_mirror *mi
       tdp_finding_at(TDP_UNAWAITED_FAULT, access->place, "the host touches `%s` before a wait for its async copy: %s",
                      mirror->name ? mirror->name : "data", tdp_name_access(access).text);
   tdp_note(&finding, tdp_place_of_call(&mirror->copy), "this `%s` may still be copying it to the host", mirror->copy.name);
-  tdp_report(&finding, "put `#pragma acc wait` before the host's use");
+  tdp_report(&finding, tdp_is_task(mirror->ticket) ? "put `#pragma omp taskwait` before the host's use"
+                                                   : "put a `#pragma acc wait` for that queue before the host's use");
 }
 
 static void report_copied_poison(const tdp_access *access, const tdp_mirror *mirror) {
@@ -85,16 +89,34 @@ static void report_copied_poison(const tdp_access *access, const tdp_mirror *mir
                                     : "set every element that is copied back and read, or copy the host's values in first");
 }
 
+static void report_lost(const tdp_access *access, const tdp_mirror *mirror) {
+  if (!tdp_is_news(TDP_STALE_WARNING, access->place, mirror->lost_write_code)) return;
+  tdp_finding finding =
+      tdp_finding_at(TDP_STALE_WARNING, access->place,
+                     "stale data: %s on the host, but the device's copy of `%s` was changed, and never copied back",
+                     tdp_name_access(access).text, mirror->name);
+  tdp_note(&finding, tdp_place_of_short_code(mirror->lost_write_code), "a kernel changed it here");
+  tdp_note(&finding, tdp_place_of_call(&mirror->copy), "the last copy was this `%s`", mirror->copy.name);
+  tdp_report(&finding, "if the new value is wanted, use `copy` for `copyin`, or `copyout` for `delete`");
+}
+
+/* It may remove the mirror. */
 static void judge_mirrored(const tdp_access *access, const tdp_mirror *mirror) {
   const uintptr_t limit = mirror->host.key + mirror->bytes, end = access->address + access->bytes;
   const uintptr_t host = access->address > mirror->host.key ? access->address : mirror->host.key;
   const uintptr_t target = mirror->target.key + (host - mirror->host.key);
   const size_t bytes = (end < limit ? end : limit) - host;
-  if (mirror->due > tdp_waits) report_unawaited_copy(access, mirror);
+  if (tdp_is_pending(mirror->ticket) && !(mirror->is_scalar && tdp_is_in_compute_construct()))
+    report_unawaited_copy(access, mirror);
   /* Shorter reads would too often match by chance, and longer ones only move the bytes. */
   const bool is_number = !access->call && (bytes == 4 || bytes == 8);
   if (mirror->may_hold_poison && !access->is_write && is_number && tdp_is_poison((void *)host, target, bytes))
     report_copied_poison(access, mirror);
+  if (mirror->is_lost) {
+    if (!access->is_write && tdp_is_unchanged(mirror)) report_lost(access, mirror);
+    tdp_forget_host_range(mirror->host.key, mirror->bytes);
+    return;
+  }
   if (!mirror->region) return;
   const tdp_cells cells = tdp_cells_of(mirror->region, target, bytes, false);
   TDP_EACH_CELL(cell, cells) {
@@ -131,8 +153,10 @@ static void judge_afresh(const tdp_access *access, tdp_host_hint *hint) {
     tdp_mirror *it = tdp_mirror_from(access->address);
     *hint = it && it->host.key <= access->address ? (tdp_host_hint){it->host.key, it->bytes, tdp_generation, it}
                                                   : clear_stretch(access->address, it);
-    for (; it && it->host.key < access->address + access->bytes; it = tdp_mirror_from(it->host.key + it->bytes))
+    for (uintptr_t end; it && it->host.key < access->address + access->bytes; it = tdp_mirror_from(end)) {
+      end = it->host.key + it->bytes;
       judge_mirrored(access, it);
+    }
   }
 }
 

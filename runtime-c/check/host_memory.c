@@ -2,8 +2,10 @@
 #include "host_memory.h"
 
 #include <ctype.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "mirrors.h"
 #include "symbols.h"
@@ -25,16 +27,72 @@ void tdp_add_heap_block(void *memory, size_t bytes, const char *maker, tdp_place
   const uintptr_t start = (uintptr_t)memory;
   if (!memory || bytes == 0) return;
   /* Code that is not instrumented may have freed what was here. */
-  for (tdp_heap_block *old; (old = block_at_most(start + bytes - 1)) && old->node.key + old->bytes > start;) discard(old);
+  for (tdp_heap_block *old; (old = block_at_most(start + bytes - 1)) && old->node.key + old->bytes > start;) {
+    /* That is a second free, and the block must stay in the list of those that are held back. */
+    if (old->is_freed) return;
+    discard(old);
+  }
   tdp_forget_host_range(start, bytes);
   tdp_heap_block *block = tdp_checker_memory(1, sizeof *block);
   *block = (tdp_heap_block){.bytes = bytes, .maker = maker, .made_at = place};
   tdp_tree_insert(&blocks, &block->node, start);
 }
 
-void tdp_remove_heap_block(void *memory) {
+static tdp_heap_block *block_starting_at(const void *memory) {
   tdp_heap_block *block = block_at_most((uintptr_t)memory);
-  if (block && block->node.key == (uintptr_t)memory) discard(block);
+  return block && block->node.key == (uintptr_t)memory ? block : NULL;
+}
+
+/* Gives its block, unless code that is not instrumented allocated it. */
+static tdp_heap_block *forget_contents(void *memory) {
+  const size_t bytes = malloc_usable_size(memory);
+  tdp_heap_block *block = block_starting_at(memory);
+  tdp_forget_host_range((uintptr_t)memory, bytes);
+  /* Such code may also have freed the block, and been given a part of it. */
+  if (!block || block->bytes <= bytes) return block;
+  discard(block);
+  return NULL;
+}
+
+/* Freed blocks are held back, so that a copy which is given one cannot be given its successor. */
+static void hold_back(tdp_heap_block *block) {
+  enum { MOST_HELD = 1024, MOST_HELD_BYTES = 64 << 20 };
+  static tdp_heap_block *oldest, **end = &oldest;
+  static size_t count, bytes;
+  *end = block;
+  end = &block->next_freed;
+  count++;
+  bytes += block->bytes;
+  while (count > MOST_HELD || (count > 1 && bytes > MOST_HELD_BYTES)) {
+    tdp_heap_block *released = oldest;
+    void *memory = (void *)released->node.key;
+    oldest = released->next_freed;
+    count--;
+    bytes -= released->bytes;
+    discard(released);
+    free(memory);
+  }
+}
+
+static bool is_freed_again(const void *memory, tdp_place place) {
+  const tdp_heap_block *block = block_starting_at(memory);
+  if (!block || !block->is_freed) return false;
+  tdp_finding finding = tdp_finding_at(TDP_FREE_FAULT, place, "double free: this host memory is already freed");
+  tdp_note(&finding, block->freed_at, "it was freed here");
+  if (tdp_is_news(TDP_FREE_FAULT, place, 0)) tdp_report(&finding, "free each allocation once");
+  return true;
+}
+
+void tdp_free_on_host(void *memory, tdp_place place) {
+  if (is_freed_again(memory, place)) return;
+  tdp_heap_block *block = forget_contents(memory);
+  if (block) {
+    block->is_freed = true;
+    block->freed_at = place;
+    hold_back(block);
+  } else {
+    free(memory);
+  }
 }
 
 const tdp_heap_block *tdp_heap_block_around(uintptr_t address) {
@@ -110,15 +168,11 @@ __attribute__((weak)) int tdp_checked_posix_memalign(void **memory, size_t align
   return error;
 }
 
-/* Whether the C library may have it. */
-static bool give_up(const char *call, void *memory, uintptr_t code) {
-  const tdp_place place = tdp_place_of_code(code);
-  tdp_lock();
+/* Whether it is the host's. If not, it has been freed or reported. */
+static bool is_for_host_to_free(const char *call, void *memory, tdp_place place) {
   tdp_region *region = tdp_region_around((uintptr_t)memory);
-  const bool is_hosts = !region || region->space >= TDP_IN_LITERALS;
-  if (is_hosts) {
-    tdp_remove_heap_block(memory);
-  } else if (tdp_private_end && region->maker && strcmp(region->maker, "malloc") == 0) {
+  if (!region || region->space >= TDP_IN_LITERALS) return true;
+  if (tdp_private_end && region->maker && strcmp(region->maker, "malloc") == 0) {
     if (!tdp_is_bad_free(call, place, memory)) tdp_free_region(region, place);
   } else if (tdp_is_news(TDP_FREE_FAULT, place, 0)) {
     tdp_finding finding = tdp_finding_at(TDP_FREE_FAULT, place, "`%s` is given %s, which is not the host's to free", call,
@@ -126,14 +180,41 @@ static bool give_up(const char *call, void *memory, uintptr_t code) {
     tdp_note_region(&finding, region);
     tdp_report(&finding, "use the call that goes with its allocation, such as `targetFree`, on the host");
   }
-  tdp_unlock();
-  return is_hosts;
+  return false;
 }
 
 __attribute__((weak)) void *tdp_checked_realloc(void *memory, size_t bytes) {
-  return give_up("realloc", memory, TDP_CALLER) ? noted(realloc(memory, bytes), bytes, "realloc", TDP_CALLER) : NULL;
+  const tdp_place place = tdp_place_of_code(TDP_CALLER);
+  tdp_lock();
+  const bool is_hosts = is_for_host_to_free("realloc", memory, place) && !is_freed_again(memory, place);
+  tdp_heap_block *block = is_hosts && memory ? forget_contents(memory) : NULL;
+  if (block) discard(block);
+  tdp_unlock();
+  return is_hosts ? noted(realloc(memory, bytes), bytes, "realloc", TDP_CALLER) : NULL;
+}
+
+static void give_up(const char *call, void *memory, uintptr_t code) {
+  if (!memory) return;
+  tdp_lock();
+  if (is_for_host_to_free(call, memory, tdp_place_of_code(code))) tdp_free_on_host(memory, tdp_place_of_code(code));
+  tdp_unlock();
 }
 
 __attribute__((weak)) void tdp_checked_free(void *memory) {
-  if (memory && give_up("free", memory, TDP_CALLER)) free(memory);
+  give_up("free", memory, TDP_CALLER);
+}
+
+__attribute__((weak)) int tdp_checked_munmap(void *memory, size_t bytes) {
+  tdp_forget_host_range((uintptr_t)memory, bytes);
+  return munmap(memory, bytes);
+}
+
+/* C++'s `operator delete`, plain and aligned, to which its other forms lead. A program's own takes its place. */
+__attribute__((weak)) void _ZdlPv(void *memory) {
+  give_up("delete", memory, TDP_CALLER);
+}
+
+__attribute__((weak)) void _ZdlPvSt11align_val_t(void *memory, size_t alignment) {
+  (void)alignment;
+  give_up("delete", memory, TDP_CALLER);
 }

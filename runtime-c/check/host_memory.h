@@ -4,17 +4,19 @@
 
 #include "regions.h"
 
-typedef struct {
+typedef struct tdp_heap_block {
   tdp_node node; /* its key is the start */
   size_t bytes;
   const char *maker;
-  tdp_place made_at;
+  tdp_place made_at, freed_at;
+  bool is_freed; /* by the program. The C library gets it a while later */
+  struct tdp_heap_block *next_freed;
 } tdp_heap_block;
 
 void tdp_add_heap_block(void *memory, size_t bytes, const char *maker, tdp_place place);
 
 /* Also forgets its mirrors. */
-void tdp_remove_heap_block(void *memory);
+void tdp_free_on_host(void *memory, tdp_place place);
 
 /* One that instrumented code allocated. */
 const tdp_heap_block *tdp_heap_block_around(uintptr_t address);

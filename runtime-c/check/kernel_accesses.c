@@ -1,8 +1,8 @@
 /* What a kernel may touch, and how. */
 #include <string.h>
 
-#include "accesses.h"
 #include "host_memory.h"
+#include "private_memory.h"
 #include "symbols.h"
 
 static void note_memory(tdp_finding *finding, const tdp_region *region, uintptr_t address) {
@@ -29,7 +29,7 @@ static void report_race(const tdp_access *access, const tdp_region *region, cons
                            (other & TDP_MANNER_BITS) == TDP_CONSTANT_STORE &&
                            (code == (uint32_t)access->place.code || holds_constant(access));
   const tdp_kind kind = is_harmless ? TDP_SAME_VALUE_WARNING : TDP_RACE_FAULT;
-  if (!tdp_is_news(kind, access->place, code)) return;
+  if (region->is_translators_flag || !tdp_is_news(kind, access->place, code)) return;
   const char *agents = tdp_running.is_from_directive ? "iterations" : other < tdp_running.chunk ? "chunks" : "lanes";
   tdp_finding finding =
       tdp_finding_at(kind, access->place, "race between %s%s: %s in %s, which another has %s", agents,
@@ -140,10 +140,26 @@ static void report_host_memory(const tdp_access *access) {
                            : "pass memory from `targetMalloc`; a struct on the target must hold target pointers too");
 }
 
+/* The variable that an address in no object lies just outside. */
+static tdp_region *variable_beside(uintptr_t address) {
+  tdp_region *below = tdp_region_below(address), *above = tdp_region_above(address);
+  const size_t to_below = below && tdp_is_static(below) ? address - below->gap_end : SIZE_MAX;
+  const size_t to_above = above && tdp_is_static(above) ? above->start - address : SIZE_MAX;
+  tdp_region *nearest = to_below < to_above ? below : above;
+  const size_t distance = to_below < to_above ? to_below : to_above;
+  tdp_static_object object;
+  if (distance == SIZE_MAX || distance > nearest->bytes + 256) return NULL;
+  return tdp_find_static_object(address, &object) && !object.name && !object.is_read_only ? nearest : NULL;
+}
+
 void tdp_judge_kernel_access(const tdp_access *access) {
-  if (access->address >= (uintptr_t)__builtin_frame_address(0) && access->address < tdp_private_end) return;
+  if (access->address >= (uintptr_t)__builtin_frame_address(0) && access->address < tdp_private_end) {
+    tdp_judge_private_access(access);
+    return;
+  }
   tdp_region *region = tdp_region_around(access->address);
   if (!region && !tdp_is_mapped(access->address)) report_wild_access(access);
+  if (!region) region = variable_beside(access->address);
   if (!region) region = tdp_add_stray(access->address);
   if (region->space == TDP_IN_HOST) {
     report_host_memory(access);

@@ -86,6 +86,12 @@ void tdp_leave_kernel(const int *flags) {
   tdp_unlock();
 }
 
+tdp_stamp tdp_stamp_of_call(void) {
+  tdp_stamp stamp;
+  take_stamps(1, &stamp);
+  return stamp;
+}
+
 void tdp_await_kernels(void) {
   tdp_running.unawaited = (tdp_stamp)next_stamp;
 }
@@ -160,6 +166,12 @@ void tdp_begin_constant_store(double value) {
 
 void tdp_end_constant_store(void) {
   if (tdp_private_end) tdp_running.store = TDP_PLAIN;
+}
+
+void tdp_expect_bit_field_store(void) {
+  tdp_frame *frames;
+  const size_t depth = tdp_frames(&frames);
+  if (depth > 0) frames[depth - 1].expects_bit_field_store = true;
 }
 
 tdp_agent_name tdp_name_agent(tdp_stamp stamp) {

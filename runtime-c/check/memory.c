@@ -50,8 +50,8 @@ void *tdp_allocate_region(tdp_space space, size_t bytes, const char *maker, tdp_
 void tdp_free_region(tdp_region *region, tdp_place place) {
   const uintptr_t page = (uintptr_t)getpagesize(), first = (region->start + page - 1) & -page;
   const uintptr_t end = (region->start + region->bytes) & -page;
-  if (first < end) madvise((void *)first, end - first, MADV_DONTNEED);
   tdp_forget_region(region);
+  if (first < end) madvise((void *)first, end - first, MADV_DONTNEED);
   tdp_drop_cells(region);
   while (kept && (kept_count == MOST_KEPT || kept_bytes > MOST_KEPT_BYTES)) release_oldest();
   region->is_freed = true;
@@ -78,8 +78,7 @@ void tdp_device_free(const tdp_call *call, tdp_memory_kind kind, void *memory) {
   tdp_lock();
   tdp_await_kernels();
   if (kind == TDP_HOST_MEMORY) {
-    tdp_remove_heap_block(memory);
-    free(memory);
+    tdp_free_on_host(memory, tdp_place_of_call(call));
   } else {
     tdp_free_region(tdp_region_around((uintptr_t)memory), tdp_place_of_call(call));
   }
@@ -123,6 +122,14 @@ bool tdp_check_mapped(const void *memory, const char *name, size_t padding, bool
   if (padding) tdp_trim_region(region, padding);
   tdp_unlock();
   return false;
+}
+
+void tdp_name_temporary(const volatile void *memory, const char *name, int is_translators_flag) {
+  tdp_lock();
+  tdp_region *region = tdp_region_around((uintptr_t)memory);
+  region->name = name;
+  region->is_translators_flag = is_translators_flag;
+  tdp_unlock();
 }
 
 bool tdp_device_can_reach(const tdp_call *call, const void *address) {

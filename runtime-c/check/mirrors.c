@@ -1,14 +1,13 @@
 #include "mirrors.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "common/checking.h"
+#include "symbols.h"
 
 typedef enum { HOST_SIDE, TARGET_SIDE } side;
 
 static tdp_node *trees[2];
-
-uint64_t tdp_waits;
 
 static tdp_node *node_of(tdp_mirror *mirror, side side) {
   return side == HOST_SIDE ? &mirror->host : &mirror->target;
@@ -63,6 +62,12 @@ tdp_mirror *tdp_add_mirror(const tdp_call *copy, uintptr_t host, tdp_region *reg
   return insert_part(&mirror, 0, bytes);
 }
 
+void tdp_add_lone_mirror(const tdp_mirror *mirror) {
+  cut_out(HOST_SIDE, mirror->host.key, mirror->bytes);
+  tdp_watch_stack(mirror->host.key, mirror->bytes);
+  insert_part(mirror, 0, mirror->bytes);
+}
+
 tdp_mirror *tdp_mirror_from(uintptr_t host) {
   return first_ending_after(HOST_SIDE, host);
 }
@@ -82,17 +87,56 @@ void tdp_forget_host_range(uintptr_t start, size_t bytes) {
   tdp_unlock();
 }
 
-void tdp_forget_region(const tdp_region *region) {
-  for (tdp_mirror *it; (it = first_ending_after(TARGET_SIDE, region->start)) && it->region == region;) {
-    tdp_mirror whole = withdraw(it);
-    whole.region = NULL;
-    if (whole.may_hold_poison || whole.due > tdp_waits) insert_part(&whole, 0, whole.bytes);
+static uint64_t checksum(uintptr_t host, size_t bytes) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < bytes; i++) sum = sum * 1000003 + ((const unsigned char *)host)[i];
+  return sum;
+}
+
+/* Code that is not instrumented may have freed it. */
+static bool is_readable(const tdp_mirror *mirror) {
+  return tdp_is_mapped(mirror->host.key) && tdp_is_mapped(mirror->host.key + mirror->bytes - 1);
+}
+
+bool tdp_is_unchanged(const tdp_mirror *lost) {
+  return is_readable(lost) && checksum(lost->host.key, lost->bytes) == lost->checksum;
+}
+
+static bool is_lost(const tdp_mirror *mirror, const tdp_cell *cell) {
+  const uintptr_t target = tdp_address_of_cell(mirror->region, cell), offset = target - mirror->target.key;
+  return tdp_state_of(cell) == TDP_TARGET_NEWER && cell->write_code &&
+         memcmp((void *)(mirror->host.key + offset), (void *)target, (size_t)1 << mirror->region->shift) != 0;
+}
+
+/* Each run of values that only the device had gets a lone mirror. */
+static void note_lost_values(const tdp_mirror *whole) {
+  enum { MOST_RUNS = 1024 };
+  const tdp_cells cells = tdp_cells_of(whole->region, whole->target.key, whole->bytes, true);
+  const tdp_cell *first = cells.first;
+  for (int runs = 0; runs < MOST_RUNS; runs++) {
+    while (first < cells.end && !is_lost(whole, first)) first++;
+    if (first == cells.end) return;
+    const tdp_cell *end = first + 1;
+    while (end < cells.end && is_lost(whole, end)) end++;
+    tdp_mirror run = *whole;
+    run.target.key = tdp_address_of_cell(whole->region, first);
+    run.host.key += run.target.key - whole->target.key;
+    run.bytes = (size_t)(end - first) << whole->region->shift;
+    run.region = NULL;
+    run.is_lost = true;
+    run.lost_write_code = first->write_code;
+    run.checksum = checksum(run.host.key, run.bytes);
+    tdp_add_lone_mirror(&run);
+    first = end;
   }
 }
 
-bool tdp_check_waited(void) {
-  tdp_lock();
-  tdp_waits++;
-  tdp_unlock();
-  return false;
+void tdp_forget_region(tdp_region *region) {
+  for (tdp_mirror *it; (it = first_ending_after(TARGET_SIDE, region->start)) && it->region == region;) {
+    tdp_mirror whole = withdraw(it), lone = whole;
+    lone.region = NULL;
+    if (lone.may_hold_poison || tdp_is_pending(lone.ticket)) insert_part(&lone, 0, lone.bytes);
+    /* A program that frees memory by a call has said that it has done with the values. */
+    if (region->name && is_readable(&whole)) note_lost_values(&whole);
+  }
 }

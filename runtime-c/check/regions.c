@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "targetdp/checked.h"
+
 static tdp_node *regions;
 
 uint64_t tdp_generation = 1;
@@ -116,14 +118,16 @@ void tdp_forget_agents(void) {
   }
 }
 
-/* As a float or a double it is next to zero, so a program that goes on after a fault is not thrown far. */
 static const union {
   uint32_t word;
   unsigned char bytes[4];
-} poison = {0x819ed75b};
+} poison = {TDP_POISON};
 
 void tdp_poison(uintptr_t address, size_t bytes) {
-  for (size_t i = 0; i < (bytes + 3) / 4; i++) ((uint32_t *)address)[i] = poison.word;
+  const uintptr_t end = address + bytes;
+  for (; address < end && address % 4; address++) *(unsigned char *)address = poison.bytes[address % 4];
+  for (; end - address >= 4; address += 4) *(uint32_t *)address = poison.word;
+  for (; address < end; address++) *(unsigned char *)address = poison.bytes[address % 4];
 }
 
 bool tdp_is_poison(const void *contents, uintptr_t address, size_t bytes) {

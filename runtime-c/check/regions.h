@@ -42,11 +42,17 @@ typedef struct tdp_region {
   const char *maker;   /* the call or the directive */
   tdp_place made_at, freed_at;
   bool is_freed, needs_freeing;
+  bool is_translators_flag; /* which iterations may all set, as they did not run in parallel by the program's word */
+  tdp_call filled_by;  /* the latest call that left work running on it */
   struct tdp_region *next;
 } tdp_region;
 
 /* It rises whenever a region or a mirror comes or goes. */
 extern uint64_t tdp_generation;
+
+static inline bool tdp_is_static(const tdp_region *region) {
+  return region->space == TDP_IN_VARIABLE || region->space == TDP_IN_CONSTANT || region->space == TDP_IN_TABLE;
+}
 
 /* A region with no cell set, which claims `gap` bytes on either side. */
 tdp_region *tdp_add_region(uintptr_t start, size_t bytes, size_t gap, tdp_space space);

@@ -64,7 +64,7 @@ void tdp_note(tdp_finding *finding, tdp_place place, const char *format, ...) {
 }
 
 static void quote(FILE *out, const tdp_line *line) {
-  FILE *source = line->number > 0 ? fopen(line->file, "re") : NULL;
+  FILE *source = line->number > 0 ? fopen(tdp_path_of(line).text, "re") : NULL;
   char *text = NULL;
   size_t capacity = 0;
   int number = 0;

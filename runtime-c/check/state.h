@@ -60,6 +60,9 @@ tdp_agent_name tdp_name_agent(tdp_stamp stamp);
 /* The name of the running kernel's last pointer argument from `start` to `address`, or null. */
 const char *tdp_argument_into(uintptr_t start, uintptr_t address);
 
+/* A stamp for work that the runtime leaves running on the target. */
+tdp_stamp tdp_stamp_of_call(void);
+
 /* The host has waited for all earlier kernels. */
 void tdp_await_kernels(void);
 
@@ -67,6 +70,7 @@ void tdp_await_kernels(void);
 typedef struct {
   uintptr_t stack, caller;
   uintptr_t mirrored, mirrored_end; /* the part of its variables that has been copied */
+  bool expects_bit_field_store;
 } tdp_frame;
 
 /* The calling thread's, outermost first. */
@@ -91,6 +95,7 @@ enum { TDP_HINTS = 1024 };
 typedef struct {
   tdp_frame *frames;
   size_t depth, capacity;
+  bool has_tasks; /* of OpenMP's `nowait`, which it has not waited for */
   tdp_host_hint hints[TDP_HINTS];
 } tdp_thread;
 

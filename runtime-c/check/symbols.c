@@ -71,9 +71,22 @@ static FILE *run_addr2line(const module_search *module, pid_t *child) {
   return NULL;
 }
 
+/* The folder in which the program started. Paths are shown from there. */
+static char folder[1024];
+
+__attribute__((constructor(101))) static void note_folder(void) {
+  if (!getcwd(folder, sizeof folder)) *folder = 0;
+}
+
+tdp_path tdp_path_of(const tdp_line *line) {
+  tdp_path path;
+  const bool is_relative = *line->file != '/' && *folder;
+  snprintf(path.text, sizeof path.text, "%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", line->file);
+  return path;
+}
+
 static void shorten_path(char *path) {
-  char folder[1024];
-  const size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
+  const size_t length = strlen(folder);
   const char *rest = length > 1 && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : path;
   while (strncmp(rest, "./", 2) == 0) rest += 2;
   memmove(path, rest, strlen(rest) + 1);
@@ -101,7 +114,11 @@ static int look_up_lines(uintptr_t code, tdp_line *lines) {
   int count = 0;
   FILE *output = module.is_found ? run_addr2line(&module, &child) : NULL;
   if (output) {
-    while (count < TDP_MOST_INLINED && read_line(output, &lines[count])) count += is_users(&lines[count]);
+    tdp_line line, outermost = {0};
+    for (; count < TDP_MOST_INLINED && read_line(output, &line); outermost = line)
+      if (is_users(&line)) lines[count++] = line;
+    /* A library's template may have no line of the user's around it. */
+    if (count == 0 && outermost.number > 0) lines[count++] = outermost;
     fclose(output);
     waitpid(child, NULL, 0);
   }
@@ -118,11 +135,27 @@ typedef struct known_code {
   tdp_line lines[];
 } known_code;
 
+static known_code *known;
+
+/* A file has the name that the compiler was given, which fits only the folder of the build. */
+static void find_file(tdp_line *line) {
+  const size_t length = strlen(line->file);
+  if (length == 0 || access(tdp_path_of(line).text, F_OK) == 0) return;
+  for (const known_code *entry = known; entry; entry = entry->next) {
+    const char *file = entry->lines->file;
+    const size_t whole = strlen(file);
+    if (whole <= length || file[whole - length - 1] != '/' || strcmp(file + whole - length, line->file) != 0) continue;
+    strcpy(line->file, file);
+    return;
+  }
+}
+
 int tdp_lines_of(tdp_place place, tdp_line lines[TDP_MOST_INLINED]) {
-  static known_code *known;
   if (!place.code) {
     *lines = (tdp_line){.number = place.line};
     snprintf(lines->file, sizeof lines->file, "%s", place.file ? place.file : "");
+    shorten_path(lines->file);
+    find_file(lines);
     return 1;
   }
   known_code *entry = known;

@@ -12,6 +12,10 @@ typedef struct {
 
 enum { TDP_MOST_INLINED = 8 };
 
+/* The path by which a line's file can be opened, wherever the program has moved to. */
+typedef struct { char text[2100]; } tdp_path;
+tdp_path tdp_path_of(const tdp_line *line);
+
 /* The place's line, and then those of the calls that were inlined there. Gives their number, at least one. */
 int tdp_lines_of(tdp_place place, tdp_line lines[TDP_MOST_INLINED]);
 

@@ -64,17 +64,19 @@ static void drop_frame(tdp_thread *thread) {
 /* The stack grows down, so frames at or below a new one are those that a longjmp left. */
 void tdp_push_frame(uintptr_t stack, uintptr_t caller) {
   tdp_thread *thread = tdp_this_thread ? tdp_this_thread : tdp_start_thread();
+  if (thread->has_tasks) tdp_lose_sight_of_tasks();
   while (thread->depth > 0 && thread->frames[thread->depth - 1].stack <= stack) drop_frame(thread);
   if (thread->depth == thread->capacity) {
     thread->capacity = thread->capacity ? 2 * thread->capacity : 64;
     thread->frames = tdp_resize(&checker, thread->frames, thread->capacity * sizeof *thread->frames);
   }
-  thread->frames[thread->depth++] = (tdp_frame){stack, caller, UINTPTR_MAX, 0};
+  thread->frames[thread->depth++] = (tdp_frame){stack, caller, UINTPTR_MAX, 0, false};
 }
 
 void tdp_pop_frame(uintptr_t stack) {
   tdp_thread *thread = tdp_this_thread;
   if (!thread) return;
+  if (thread->has_tasks) tdp_lose_sight_of_tasks();
   while (thread->depth > 1 && thread->frames[thread->depth - 2].stack <= stack) drop_frame(thread);
   if (thread->depth > 0) drop_frame(thread);
 }

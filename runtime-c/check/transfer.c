@@ -6,6 +6,7 @@
 #include "common/checking.h"
 #include "common/offload/target.h"
 #include "cpu_work.h"
+#include "host_bounds.h"
 #include "host_memory.h"
 
 static bool is_on_target(const tdp_region *region) {
@@ -50,18 +51,6 @@ static void report_wrong_host_side(const tdp_call *call, const tdp_region *regio
   tdp_report(&finding, is_swapped ? "the destination comes first" : "one side of this copy must be on the host");
 }
 
-static bool overruns_heap_block(const tdp_call *call, uintptr_t host, size_t bytes) {
-  const tdp_heap_block *block = tdp_heap_block_around(host);
-  if (!block || bytes <= block->node.key + block->bytes - host) return false;
-  tdp_finding finding = tdp_finding_at(TDP_BOUNDS_FAULT, tdp_place_of_call(call),
-                                       "out of bounds: `%s` copies %zu bytes at offset %zu, past the end of host memory",
-                                       call->name, bytes, (size_t)(host - block->node.key));
-  tdp_note_host_memory(&finding, host);
-  if (tdp_is_news(TDP_BOUNDS_FAULT, finding.head.place, 0))
-    tdp_report(&finding, "check the size or the section against the host's allocation");
-  return true;
-}
-
 bool tdp_check_host_side(const tdp_call *call, const void *host, size_t bytes, const void *target) {
   const tdp_access access = use_by(call, host, bytes);
   bool is_wrong = true;
@@ -70,7 +59,7 @@ bool tdp_check_host_side(const tdp_call *call, const void *host, size_t bytes, c
   /* The host has its own copy of a variable, but a copy between that and host memory is the wrong way round. */
   const bool is_variable = is_on_target(region) && !region->maker;
   if (!is_on_target(region))
-    is_wrong = overruns_heap_block(call, access.address, bytes);
+    is_wrong = tdp_misses_host_object(call, access.address, bytes);
   else if (region->space == TDP_IN_UNIFIED || (is_variable && (!target || tdp_region_around((uintptr_t)target))))
     is_wrong = tdp_misses_region(&access, region);
   else
@@ -101,7 +90,7 @@ bool tdp_check_copied(const tdp_call *call, tdp_direction direction, const void 
     if (region->space != TDP_IN_UNIFIED && !tdp_region_around((uintptr_t)host)) {
       tdp_mirror *mirror = tdp_add_mirror(call, (uintptr_t)host, region, (uintptr_t)target, bytes);
       mirror->may_hold_poison = has_unset;
-      mirror->due = is_back && manner == TDP_COPIED_IN_QUEUE ? tdp_waits + 1 : 0;
+      if (is_back && manner != TDP_COPIED_BY_CALL) mirror->ticket = tdp_take_ticket(manner == TDP_COPIED_IN_QUEUE);
     }
   }
   tdp_unlock();
@@ -118,6 +107,16 @@ static void mark_written(const void *address, size_t bytes, int state, bool may_
     const bool is_unset = may_be_unset && region->shift >= 2 && tdp_is_poison((void *)at, at, (size_t)1 << region->shift);
     *cell = (tdp_cell){.writer = is_unset ? TDP_UNSET : (tdp_stamp)state};
   }
+}
+
+/* A fill returns before it ends, as a launch does. That matters only where the host can reach. */
+static void mark_still_running(const tdp_call *call, const void *address, size_t bytes) {
+  tdp_region *region = tdp_region_around((uintptr_t)address);
+  if (!region || region->space != TDP_IN_UNIFIED) return;
+  const tdp_stamp stamp = tdp_stamp_of_call();
+  const tdp_cells cells = tdp_cells_of(region, (uintptr_t)address, bytes, true);
+  TDP_EACH_CELL(cell, cells) cell->writer |= stamp;
+  region->filled_by = *call;
 }
 
 static bool has_unset(const void *address, size_t bytes) {
@@ -142,6 +141,15 @@ void tdp_device_copy_rows(const tdp_call *call, void *to, size_t to_pitch, const
     tdp_device_copy(call, (char *)to + row * to_pitch, (const char *)from + row * from_pitch, bytes);
 }
 
+static void watch_for_poison(const tdp_call *call, const double *host, const double *target) {
+  if (tdp_region_around((uintptr_t)host)) return;
+  tdp_add_lone_mirror(&(tdp_mirror){.host.key = (uintptr_t)host,
+                                    .target.key = (uintptr_t)target,
+                                    .bytes = sizeof *host,
+                                    .copy = *call,
+                                    .may_hold_poison = true});
+}
+
 /* It pairs nothing, since the sites that it leaves out may rightly differ. */
 void tdp_device_copy_sites(const tdp_call *call, tdp_direction direction, double *to, const double *from,
                            const tdp_selection *selection) {
@@ -154,6 +162,7 @@ void tdp_device_copy_sites(const tdp_call *call, tdp_direction direction, double
     for (size_t field = 0; field < selection->fields; field++) {
       const double *at = target + selection->sites[k] * selection->site_stride + field * selection->field_stride;
       const tdp_cells cells = tdp_cells_of(region, (uintptr_t)at, sizeof *at, true);
+      if (direction == TDP_FROM_TARGET && count_unset(region, cells) > 0) watch_for_poison(call, to + (at - from), at);
       TDP_EACH_CELL(cell, cells) {
         if (direction == TDP_TO_TARGET || tdp_state_of(cell) != TDP_UNSET) tdp_set_state(cell, TDP_SAME);
       }
@@ -162,9 +171,9 @@ void tdp_device_copy_sites(const tdp_call *call, tdp_direction direction, double
 }
 
 void tdp_device_zero(const tdp_call *call, void *target, size_t bytes) {
-  (void)call;
   tdp_lock();
   mark_written(memset(target, 0, bytes), bytes, TDP_TARGET_NEWER, false);
+  mark_still_running(call, target, bytes);
   tdp_unlock();
 }
 
@@ -172,6 +181,7 @@ void tdp_device_fill(const tdp_call *call, double *target, double value, size_t 
   tdp_lock();
   tdp_cpu_fill(call, target, value, count);
   mark_written(target, count * sizeof *target, TDP_TARGET_NEWER, false);
+  mark_still_running(call, target, count * sizeof *target);
   tdp_unlock();
 }
 

@@ -32,7 +32,12 @@ bool tdp_check_copied(const tdp_call *call, tdp_direction direction, const void 
 /* A new allocation holds mapped data of this name, from `padding` on. Unless `needs_freeing`, it is no leak. */
 bool tdp_check_mapped(const void *memory, const char *name, size_t padding, bool needs_freeing);
 
-/* The program has waited for its queues. */
+/* The host has waited for queues, or one queue has. That is for all, unless some were named just before. */
+bool tdp_check_next_wait_is_for(int queue);
 bool tdp_check_waited(void);
+bool tdp_check_waited_in(int queue);
+
+/* The queue of the OpenACC routine that is running, and then acc_async_sync. */
+bool tdp_check_routine_is_in(int queue);
 
 #endif

@@ -137,4 +137,10 @@ __asm__(".ident \"targetdp-cc:1 target=" __TARGETDP_TARGET__ " vvl=" TDP_QUOTE_V
       double: tdp_atomic_max_double)(address, __VA_ARGS__))
 #endif
 
+#ifndef __TARGETDP_RUNTIME__
+#if defined __TARGETDP_CHECKED__ && !defined __TARGETDP_CHECKING__ && !defined __cplusplus
+#include "sized_copies.h"
+#endif
+#endif
+
 #endif

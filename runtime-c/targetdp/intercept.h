@@ -15,6 +15,7 @@
 #pragma redefine_extname aligned_alloc tdp_checked_aligned_alloc
 #pragma redefine_extname posix_memalign tdp_checked_posix_memalign
 #pragma redefine_extname free tdp_checked_free
+#pragma redefine_extname munmap tdp_checked_munmap
 #pragma redefine_extname memcpy tdp_checked_memcpy
 #pragma redefine_extname memmove tdp_checked_memmove
 #pragma redefine_extname memset tdp_checked_memset

@@ -45,6 +45,11 @@ impl Expr {
         Self::new(ExprKind::Binary(operator, Box::new(self), Box::new(right)), ty, span)
     }
 
+    /// This for its effect, and then the value of `next`.
+    pub fn then(self, next: Expr) -> Self {
+        Self { ty: next.ty.clone(), ..self.binary(BinaryOp::Comma, next) }
+    }
+
     pub fn assign(self, value: Expr) -> Self {
         let (ty, span) = (self.ty.unqualified(), self.span);
         Self::new(ExprKind::Assign(None, Box::new(self), Box::new(value)), ty, span)
@@ -128,6 +133,11 @@ impl Expr {
             }
             _ => false,
         }
+    }
+
+    pub fn is_bit_field(&self, program: &super::Program) -> bool {
+        let ExprKind::Member(whole, index) = &self.kind else { return false };
+        program.field(whole, *index).is_some_and(|it| it.bit_width.is_some())
     }
 
     /// The lvalue that this one is a part of, if no pointer lies between them.

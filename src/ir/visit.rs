@@ -167,6 +167,14 @@ impl<'a> Node<'a> {
         statements.iter().any(|statement| Node::Stmt(statement).any(test))
     }
 
+    /// Whether the node itself is an assignment or a call, or holds statements.
+    pub fn may_have_effect(node: Node) -> bool {
+        matches!(
+            node.as_expression(),
+            Some(ExprKind::Assign(..) | ExprKind::Step(..) | ExprKind::Call(..) | ExprKind::Statements(_))
+        )
+    }
+
     /// Whether a `break`, or else a `continue`, leaves it.
     pub fn jumps_out(self, is_break: bool) -> bool {
         let mut found = match self.as_statement() {

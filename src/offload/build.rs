@@ -40,6 +40,20 @@ impl Lowering<'_> {
         Stmt::expression(self.runtime_call(name, arguments, Type::void(), span))
     }
 
+    /// Lets the checker's reports call temporary memory by the name of the variable that it stands for.
+    pub(super) fn name_temporary(
+        &mut self,
+        memory: &Expr,
+        variable: VariableId,
+        is_own_flag: bool,
+    ) -> Option<Stmt> {
+        let (span, name) =
+            (memory.span, crate::source::encoding::quoted(&self.program.variables[variable].name));
+        let name = Expr::new(ExprKind::String(name.into()), self.program.machine.char().pointer_to(), span);
+        let arguments = vec![memory.clone(), name, self.program.int(is_own_flag.into(), span)];
+        (self.is_checked()).then(|| self.runtime_statement("tdp_name_temporary", arguments, span))
+    }
+
     pub(super) fn temporary(&mut self, bytes: Expr, span: Span) -> Expr {
         self.runtime_call("tdp_temporary", vec![bytes], Type::void().pointer_to(), span)
     }

@@ -34,6 +34,8 @@ pub struct Transfer {
 pub enum Argument {
     Value(VariableId),
     Address(VariableId),
+    /// The function fetches the value itself, from whichever side has it.
+    Unread,
     /// The device's address for a transfer, by its position.
     Device(usize),
 }

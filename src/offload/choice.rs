@@ -28,14 +28,15 @@ impl Driver<'_, '_> {
             return None;
         }
         let mut planned = self.plan(statement, live, Ambition::Interchange);
-        // The checker is to show the race that other compilers would have.
-        if let Err(obstacle @ Obstacle::Dependence { is_certain: true, .. }) = &planned
-            && self.lowering.is_checked()
-        {
-            self.report_obstacle(statement.span, obstacle, independence(statement));
-            self.keeps_false_promises = true;
-            planned = self.plan(statement, live, Ambition::Prefix);
-            self.keeps_false_promises = false;
+        if let Some(racing) = self.nest_with_race(statement, live, &planned) {
+            match &planned {
+                Ok(nest) => self.report_nest(nest, live),
+                Err(obstacle) => {
+                    self.report_obstacle(statement.span, obstacle, independence(statement));
+                    self.report_loops_in(&racing.body, live, true);
+                }
+            }
+            return Some(racing);
         }
         let is_narrow = |nest: &Nest| {
             let counts: Option<Vec<i128>> =
@@ -83,6 +84,26 @@ impl Driver<'_, '_> {
         }
         self.report_nest(&nest, live);
         Some(nest)
+    }
+
+    /// The checker is to show the race that other compilers would have, where `planned` avoids it.
+    fn nest_with_race(
+        &mut self,
+        statement: &Stmt,
+        live: &Variables,
+        planned: &Result<Nest, Obstacle>,
+    ) -> Option<Nest> {
+        if !self.lowering.is_checked() || independence(statement) != Some(Independence::Promised) {
+            return None;
+        }
+        self.keeps_false_promises = true;
+        let racing = self.plan(statement, live, Ambition::Prefix);
+        self.keeps_false_promises = false;
+        let shared = |nest: &Nest| nest.roles.iter().filter(|it| it.1 == Role::Shared).count();
+        racing.ok().filter(|racing| match planned {
+            Ok(nest) => racing.loops.len() > nest.loops.len() || shared(racing) > shared(nest),
+            Err(_) => true,
+        })
     }
 
     fn has_wide_loop(&self, body: &Stmt, live: &Variables) -> bool {

@@ -291,6 +291,7 @@ impl<'l, 'a> Driver<'l, 'a> {
         if self.setting().is_in_memory(variable) {
             let storage = self.lowering.temporary(size_of(self.lowering.program, &own.ty, span), span);
             let pointer = define(self.program(), output, &own.name, place.clone().start().ty, storage);
+            output.extend(self.lowering.name_temporary(&pointer, variable, false));
             self.indirect.extend(pointer.as_variable().map(|pointer| (variable, pointer)));
         } else {
             output.push(Stmt::declare(variable, None, span));

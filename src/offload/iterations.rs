@@ -82,14 +82,14 @@ impl Driver<'_, '_> {
                 }
                 Role::WrittenThrough => {
                     statements.push(Stmt::declare(variable, None, span));
-                    let shared = self.lend(variable, loans, span).dereference();
+                    let shared = self.share_scalar(nest, variable, loans, span);
                     NodeMut::Stmt(&mut body).rewrite(&mut |node| match node {
         NodeMut::Expr(it) if matches!(&it.kind, ExprKind::Assign(_, target, _) if target.is_same_as(&value)) => *it = shared.clone().assign(it.clone()),
         _ => {}
     });
                 }
                 Role::Shared => {
-                    substitute(&mut body, &value, &self.lend(variable, loans, span).dereference())
+                    substitute(&mut body, &value, &self.share_scalar(nest, variable, loans, span))
                 }
                 Role::Reduction { operator: Operator::Min | Operator::Max, .. }
                     if !self.lowering.is_apart() =>
@@ -126,6 +126,14 @@ impl Driver<'_, '_> {
             [to_its_end(program, body)].into_iter().chain(is_last.map(|it| when(it, last_values, None))),
         );
         statements
+    }
+
+    /// The one place that all iterations have for a scalar. With no promise, that was our choice and not the user's.
+    fn share_scalar(&mut self, nest: &Nest, variable: VariableId, loans: &mut Loans, span: Span) -> Expr {
+        let pointer = self.lend(variable, loans, span);
+        let is_promised = nest.loops.iter().any(|it| it.schedule.independence == Independence::Promised);
+        loans.before.extend(self.lowering.name_temporary(&pointer, variable, !is_promised));
+        pointer.dereference()
     }
 
     /// A copy of a scalar's value from before the loop.

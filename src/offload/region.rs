@@ -309,7 +309,10 @@ impl Lowering<'_> {
             && self.may_be_present(scope, variable)
             && !own.ty.qualifiers.constant;
         let (value, is_read) = (self.program.variable(variable, span), argument.is_some());
+        // The checker would accuse a read of the host's copy, where the device's is the one that counts.
+        let is_unread = is_looked_up && is_read && self.is_checked();
         match argument {
+            Some(_) if is_unread => frame.parameters.push((variable, Argument::Unread)),
             Some(argument) => frame.parameters.push((variable, argument)),
             None => {
                 frame.before.iter_mut().for_each(|before| before.push(Stmt::declare(variable, None, span)))
@@ -329,6 +332,7 @@ impl Lowering<'_> {
                 span,
             ));
         }
+        frame.before[1].extend(is_unread.then(|| assignment(value.clone(), home.clone().dereference())));
         if is_kept {
             let store = |value| assignment(home.clone().dereference(), value);
             let reaches_host =

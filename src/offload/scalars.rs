@@ -15,7 +15,7 @@ pub enum Role {
     FirstPrivate,
     /// The last iteration's value is kept.
     Last,
-    /// Iterations write to the one variable, and none reads it.
+    /// Iterations write to the one variable. None reads it, unless the checker is to show that race.
     Shared,
     /// Each iteration has its own, and its assignments also go to the one outside.
     WrittenThrough,
@@ -112,6 +112,10 @@ impl Driver<'_, '_> {
                 _ => Ok(Role::Reduction { operator, is_declared: true }),
             };
         }
+        let may_race = self.keeps_false_promises
+            && is_promised
+            && self.captured.contains(&variable)
+            && !self.scope.meanings(&self.scope.directive, variable).contains(&Meaning::FirstPrivate);
         let recognised =
             flow.exposed.contains(&variable).then(|| reduction_of(setting, body, &value)).flatten();
         if let Some(operator) =
@@ -120,12 +124,16 @@ impl Driver<'_, '_> {
             let has_inner_clause = Node::Stmt(body).any(&|node| {
                 matches!(node.as_statement(), Some(crate::ir::StmtKind::For(it)) if it.schedule.as_ref().is_some_and(|it| is_declared(&it.reductions).is_some()))
             });
+            if may_race && !has_inner_clause && !self.scope.directive.has(Construct::Kernels) {
+                return Ok(Role::Shared);
+            }
             return Ok(Role::Reduction { operator, is_declared: has_inner_clause });
         }
         let (values, mentions) = assignments(body, variable);
         let is_only_set = values.len() == mentions;
         let is_flag = values.iter().all(|it| constant::is_constant(it) && it.is_same_as(values[0]));
         match () {
+            _ if flow.read_first.contains(&variable) && may_race => Ok(Role::Shared),
             _ if flow.read_first.contains(&variable) => Err(Obstacle::Carried { variable, is_certain: true }),
             _ if flow.exposed.contains(&variable) && !is_promised => {
                 Err(Obstacle::Carried { variable, is_certain: false })

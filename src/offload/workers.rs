@@ -302,7 +302,9 @@ impl Driver<'_, '_> {
             let own = self.lowering.program.variables[array].clone();
             let length =
                 self.padded(scalar_count(self.lowering.program, &own.ty, crew.span), own.ty.innermost());
-            let [_, part] = self.allocate(&format!("{}_scratch", own.name), own.ty.innermost(), length, crew);
+            let [all, part] =
+                self.allocate(&format!("{}_scratch", own.name), own.ty.innermost(), length, crew);
+            crew.allocations.extend(self.lowering.name_temporary(&all, array, false));
             let ty = self.lowering.program.variable(array, crew.span).start().ty;
             let pointer = define(
                 self.program(),

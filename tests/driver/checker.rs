@@ -86,6 +86,50 @@ fn plain_files_are_checked_and_link_with_no_flag() {
 }
 
 #[test]
+fn memory_that_cpp_deletes_is_paired_no_longer() {
+    let project = Project::new();
+    project.write(
+        "target.c",
+        r#"#include "targetDP.h"
+static double *t_x;
+__targetEntry__ void bump(double *x) { __targetTLPNoStride__(int i, 100) x[i] += 1; }
+void upload(const double *x) { targetMalloc((void **)&t_x, 800), copyToTarget(t_x, x, 800); }
+double step(void) { bump __targetLaunch__(100)(t_x); return targetDoubleSum(t_x, 100); }
+void finish(void) { targetFree(t_x); }
+"#,
+    );
+    project.write(
+        "main.cpp",
+        r#"#include <vector>
+extern "C" { void upload(const double *), finish(); double step(); }
+int main() {
+  upload(std::vector<double>(100, 1).data());
+  std::vector<double> history(100);
+  for (int i = 0; i < 3; i++) history[i] = step();
+  finish();
+  return history[2] != 400;
+}
+"#,
+    );
+    project.cc("--target=check main.cpp target.c -lstdc++ -o program").succeeds_quietly();
+    project.run("./program").succeeds_quietly();
+}
+
+#[test]
+fn a_file_has_one_name_wherever_the_program_runs() {
+    let project = built(
+        "#include <unistd.h>\n#include \"targetDP.h\"\nint main(void) {\n  double *t_x;\n  \
+         targetCalloc((void **)&t_x, 8);\n  return chdir(\"/\") + *t_x;\n}\n",
+    );
+    let run = project.run("./program");
+    assert!(run.stderr.starts_with("a.c:6: error"), "{run}");
+    run.fails_with(&["\na.c:5: note", "5 |   targetCalloc"]);
+    project.write("elsewhere/empty", "");
+    let moved = project.run("sh -c 'cd elsewhere && ../program'");
+    moved.fails_with(&["/a.c:6: error", "/a.c:5: note", "5 |   targetCalloc"]);
+}
+
+#[test]
 fn it_overrides_a_device_and_refuses_a_sanitizer() {
     let project = Project::new();
     project.write("a.c", TWO_FAULTS).cc("-ta=nvidia --target=check --run a.c").fails_with(&["[E0604]"]);

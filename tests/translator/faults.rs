@@ -1,7 +1,8 @@
 //! Each program in `tests/faults` is built for `--target=check`, and must report the one fault that its comments name.
 //!
 //! `// fault: E0604 WORDS` asks for that code on its line, with those words in the report. `// note: WORDS` asks for a
-//! note on its line. `// builds: W0302` is a warning that the build must give.
+//! note on its line. `// builds: W0302` is a warning that the build must give. A program with `// innocent: LINE` must
+//! print that, and draw no report, not even a warning.
 
 use libtest_mimic::{Completion, Trial};
 
@@ -15,7 +16,10 @@ pub fn trials() -> Vec<Trial> {
     for (position, case) in Case::all_in("tests/faults").into_iter().enumerate() {
         for compiler in [Compiler::Gcc, Compiler::Clang].into_iter().filter(|it| case.allows(&[it.name()])) {
             let (name, case) = (format!("{}::{}", case.name(), compiler.name()), case.clone());
-            let is_sampled = compiler == Compiler::Gcc || position % 4 == 0 || wants_all();
+            let is_sampled = compiler == Compiler::Gcc
+                || position % 4 == 0
+                || !case.values("innocent").is_empty()
+                || wants_all();
             trials.push(
                 Trial::ignorable_test(name, move || Ok(check(&case, compiler)))
                     .with_ignored_flag(!is_sampled),
@@ -57,6 +61,10 @@ fn check(case: &Case, compiler: Compiler) -> Completion {
     assert_eq!(Vec::from_iter(warnings), case.values("builds"), "{build}");
 
     let run = project.run("./program");
+    if let [line] = case.values("innocent")[..] {
+        assert_eq!(run.succeeds_quietly().stdout.trim_end(), line);
+        return Completion::Completed;
+    }
     let (place, code, words) = wanted_fault(case);
     let is_quotation = |line: &&str| line.get(5..8) == Some(" | ");
     let report: Vec<&str> = run.stderr.lines().filter(|line| !is_quotation(line)).collect();

@@ -1,6 +1,7 @@
 /* OpenACC's library routines. All queues are one queue, so an `_async` routine does its work at once. */
 #include "openacc.h"
 
+#include "common/checking.h"
 #include "routines.h"
 
 #define THIS_CALL tdp_take_call(__func__)
@@ -102,16 +103,22 @@ DEFINE_TEST(acc_async_test_all_device, DEVICE)
 
 #define DEFINE_WAIT(name, ...) \
   void name(__VA_ARGS__) { tdp_are_queues_empty(&(tdp_call){#name, NULL, 0}, true); }
-DEFINE_WAIT(acc_wait, QUEUE)
-DEFINE_WAIT(acc_wait_device, QUEUE, DEVICE)
+#define DEFINE_WAIT_FOR_ONE(name, ...) \
+  void name(__VA_ARGS__) { \
+    TDP_CHECK(next_wait_is_for(queue)); \
+    tdp_are_queues_empty(&(tdp_call){#name, NULL, 0}, true); \
+  }
+DEFINE_WAIT_FOR_ONE(acc_wait, QUEUE)
+DEFINE_WAIT_FOR_ONE(acc_wait_device, QUEUE, DEVICE)
 DEFINE_WAIT(acc_wait_all, void)
 DEFINE_WAIT(acc_wait_all_device, DEVICE)
-DEFINE_WAIT(acc_async_wait, QUEUE)
+DEFINE_WAIT_FOR_ONE(acc_async_wait, QUEUE)
 DEFINE_WAIT(acc_async_wait_all, void)
 
 /* Later work follows earlier work anyway. Only the host, as acc_async_sync, has to wait. */
 #define DEFINE_QUEUED_WAIT(name, ...) \
   void name(__VA_ARGS__) { \
+    TDP_CHECK(waited_in(queue)); \
     if (queue == acc_async_sync) tdp_are_queues_empty(&(tdp_call){#name, NULL, 0}, true); \
   }
 DEFINE_QUEUED_WAIT(acc_wait_async, OTHER_QUEUE, QUEUE)
@@ -176,7 +183,11 @@ void acc_create_async(void *host, size_t bytes, QUEUE) {
 
 #define DEFINE_DATA_PAIR(name, directive, action) \
   void name(void *host, size_t bytes) { RUN_ON_DATA(directive, action); } \
-  void name##_async(void *host, size_t bytes, QUEUE) { RUN_ON_DATA(directive, action); }
+  void name##_async(void *host, size_t bytes, QUEUE) { \
+    TDP_CHECK(routine_is_in(queue)); \
+    RUN_ON_DATA(directive, action); \
+    TDP_CHECK(routine_is_in(acc_async_sync)); \
+  }
 DEFINE_DATA_PAIR(acc_copyout, tdp_exit_data, TDP_OUT)
 DEFINE_DATA_PAIR(acc_copyout_finalize, tdp_exit_data, TDP_OUT | TDP_FINALIZE)
 DEFINE_DATA_PAIR(acc_delete, tdp_exit_data, 0)

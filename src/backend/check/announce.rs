@@ -1,4 +1,4 @@
-//! Makes kernels, chunks, lanes and stores of constants announce themselves, by the macros of `checked.h`.
+//! Makes kernels, chunks, lanes and some kinds of store announce themselves, by the macros of `checked.h`.
 
 use crate::analysis::nests::addressed_variables;
 use crate::backend::{Input, describe_type};
@@ -19,11 +19,11 @@ pub(super) fn macro_call(name: &str, arguments: Vec<Piece>, ty: Type, span: Span
     Expr::new(ExprKind::Verbatim(pieces), ty, span)
 }
 
-fn text(text: impl AsRef<str>) -> Piece {
+pub(super) fn text(text: impl AsRef<str>) -> Piece {
     Piece::Text(text.as_ref().into())
 }
 
-fn call(name: &str, arguments: Vec<Piece>, span: Span) -> Stmt {
+pub(super) fn call(name: &str, arguments: Vec<Piece>, span: Span) -> Stmt {
     Stmt::expression(macro_call(name, arguments, Type::void(), span))
 }
 
@@ -41,6 +41,13 @@ pub(super) fn announce(input: Input, program: &mut Program, id: FunctionId) {
                 _ => {}
             }
         });
+        NodeMut::rewrite_all(&mut definition.body, &mut |node| match node {
+            NodeMut::Expr(store) if stores_to_bit_field(program, Node::Expr(store)) => {
+                *store = macro_call("tdp_expect_bit_field_store", Vec::new(), Type::void(), store.span)
+                    .then(store.clone())
+            }
+            _ => {}
+        });
         let lanes = Expr::new(
             ExprKind::Intrinsic(Intrinsic::Lanes, Vec::new()),
             program.machine.int(),
@@ -50,6 +57,10 @@ pub(super) fn announce(input: Input, program: &mut Program, id: FunctionId) {
         passes::lower_lanes(program, &mut definition.body, &count, &|_| None);
         definition.body.splice(0..0, opening);
     });
+}
+
+pub(super) fn stores_to_bit_field(program: &Program, node: Node) -> bool {
+    matches!(node.as_expression(), Some(ExprKind::Assign(None, place, _)) if place.is_bit_field(program))
 }
 
 fn kernel_opening(input: Input, program: &Program, id: FunctionId) -> Vec<Stmt> {
@@ -122,17 +133,11 @@ fn announce_lanes(program: &Program, statement: &mut Stmt) {
 
 fn announce_constant(store: &mut Expr) {
     let ExprKind::Assign(None, place, value) = &store.kind else { return };
-    let has_effect = |node: Node| {
-        matches!(
-            node.as_expression(),
-            Some(ExprKind::Assign(..) | ExprKind::Step(..) | ExprKind::Call(..) | ExprKind::Statements(_))
-        )
-    };
     let is_private = place.outermost_object().as_variable().is_some();
     if !is_private
         && place.ty.is_arithmetic()
         && constant::is_constant(value)
-        && !Node::Expr(place).any(&has_effect)
+        && !Node::Expr(place).any(&Node::may_have_effect)
     {
         let arguments = vec![Piece::Expr((**value).clone()), Piece::Expr(store.clone())];
         let announced = macro_call("TDP_STORE_CONSTANT", arguments, Type::void(), store.span);

@@ -1,8 +1,9 @@
 //! The back end of `--target=check`: sequential C that tells the checker which site and lane is running.
 //!
-//! It leaves accesses alone. The C compiler instruments those, in every file (`driver/compile/instrument.rs`).
+//! It leaves most accesses alone. The C compiler instruments those, in every file (`driver/compile/instrument.rs`).
 
 mod announce;
+mod private_memory;
 mod variables;
 
 use super::host::{self, Site};
@@ -23,19 +24,20 @@ pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Genera
     rewritten.sort_by_key(|&id| (program.functions[id].span.start, id.into_raw()));
     rewritten.dedup();
 
+    let mut edits = variables.set_apart(input, &mut program);
     passes::outline_kernels(&mut program, effects);
     let mut parts = Vec::new();
     for &function in &rewritten {
         let chunks = chunks_of(&program, function);
         for &id in chunks.iter().chain([&function]) {
             variables.choose_sides(&mut program, id);
+            private_memory::watch(&mut program, id);
             announce::announce(input, &mut program, id);
         }
         parts.push((function, chunks));
     }
 
     let names = Names::beside(input.source, &program);
-    let mut edits = Vec::new();
     for (function, chunks) in parts {
         let Some(site) = Site::new(input, &program, &names, function) else { continue };
         let chunk_text = |&chunk: &FunctionId| {

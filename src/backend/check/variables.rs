@@ -1,12 +1,14 @@
 //! The static variables that a GPU would have. To the checker, all others are host memory.
 
-use super::announce::macro_call;
+use super::announce::{macro_call, stores_to_bit_field};
+use super::private_memory::has_private_memory;
 use crate::backend::Input;
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Printer};
 use crate::ir::{
-    ExprKind, FunctionId, Global, GlobalId, Length, Linkage, Node, NodeMut, Piece, Program, Symbol,
+    ExprKind, FunctionId, Global, GlobalId, Length, Linkage, Node, NodeMut, Piece, Program, Symbol, layout,
 };
+use crate::output::{Edit, Place};
 use crate::source::encoding;
 use crate::validate::DeviceCode;
 
@@ -34,16 +36,45 @@ impl Variables {
         Self { all, with_two_copies, device_functions: device_code.functions().collect() }
     }
 
-    /// Those with a static local, which must move to where it can be named, or with a variable that has two copies.
+    /// Those with a static local, which must move to where it can be named, with a variable that has two copies,
+    /// or with something else that the compiler's hooks do not tell enough of.
     pub fn functions_to_rewrite(&self, program: &Program) -> Vec<FunctionId> {
         let matters = |node: Node| {
             matches!(node.as_expression(), Some(ExprKind::Global(id))
                 if self.with_two_copies.contains(id) || (self.all.contains(id) && program.globals[*id].linkage == Linkage::Ours))
+                || has_private_memory(program, node)
+                || stores_to_bit_field(program, node)
         };
         let needs_it = |id: &FunctionId| {
             program.functions[*id].definition.as_ref().is_some_and(|it| Node::any_in(&it.body, &matters))
         };
         self.device_functions.iter().copied().filter(needs_it).collect()
+    }
+
+    /// Aligns each variable to twice its size, so that an access just outside it meets no other.
+    pub fn set_apart(&self, input: Input, program: &mut Program) -> Vec<Edit> {
+        const LEAST_ALIGNMENT: u64 = 256;
+        const MOST_ALIGNMENT: u64 = 4096;
+        let mut edits = Vec::new();
+        for &id in self.all.iter().filter(|id| !self.with_two_copies.contains(id)) {
+            let global = &program.globals[id];
+            let Some(size) = layout::of(program, &global.ty)
+                .map(|it| it.size)
+                .filter(|_| global.is_defined && !is_table(global))
+            else {
+                continue;
+            };
+            let alignment = size.saturating_mul(2).clamp(LEAST_ALIGNMENT, MOST_ALIGNMENT).next_power_of_two();
+            let attribute = format!("__attribute__((__aligned__({alignment})))");
+            if global.linkage == Linkage::Ours {
+                program.globals[id].attributes.spellings.push(attribute.into());
+            } else if let Some(item) = input.outline.item_at(global.span.start).filter(|it| it.body.is_none())
+            {
+                let first = (item.span.start..).find(|&token| input.source.at(token) != "__extension__");
+                edits.extend(first.map(|first| Edit::new(Place::Before(first), attribute + " ")));
+            }
+        }
+        edits
     }
 
     pub fn choose_sides(&self, program: &mut Program, function: FunctionId) {

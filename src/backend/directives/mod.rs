@@ -1,5 +1,6 @@
 //! The edits that take directives out of the user's file, and put their host code in. Both targets share them.
 
+mod checks;
 mod items;
 mod sites;
 
@@ -63,6 +64,7 @@ pub fn edits(input: Input, program: &Program, offloaded: &Offloaded) -> [Vec<Edi
     for directive in &host_code.declarations {
         early.push(speller.replacement(directive.pragma, Vec::new()));
     }
+    early.extend(speller.taskwait_edits());
     late.extend(speller.constructor().map(|text| Edit::new(Place::End, text)));
     [early, late]
 }

@@ -89,6 +89,7 @@ impl Speller<'_> {
             .filter(|it| Node::Expr(it).any(&has_effect))
             .map(|it| format!("(void){};", self.operand(it)))
             .collect();
+        lines.extend(self.queue_checks(directive));
         let dependences: Vec<String> =
             directive.all(Meaning::Depend).map(|it| self.source.spelling(it.span)).collect();
         if !dependences.is_empty() && self.input.options.host_openmp {
@@ -162,6 +163,7 @@ impl Speller<'_> {
             self.place(directive)
         ));
         lines.push(format!("    {}}};", members.join(", ")));
+        lines.extend(self.section_checks(name, transfers));
         lines
     }
 
@@ -232,6 +234,7 @@ impl Speller<'_> {
                 format!("(void *){}", self.variable(variable))
             }
             Argument::Value(variable) => self.variable(variable),
+            Argument::Unread => "0".into(),
             Argument::Address(variable) => format!("(void *)&{}", self.variable(variable)),
             Argument::Device(transfer) => match mapped.iter().position(|it| it.0 == transfer) {
                 Some(position) => format!("tdp_region_items[{position}].device"),
@@ -251,6 +254,7 @@ impl Speller<'_> {
             ]),
             None => lines.push(call),
         }
+        lines.extend(self.result_checks(directive, region));
         lines
     }
 

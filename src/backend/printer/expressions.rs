@@ -1,5 +1,6 @@
 //! Expressions and initialisers, with no more parentheses than a careful writer would use.
 
+use super::lines::Lines;
 use super::{Dialect, Printer};
 use crate::ir::{
     BinaryOp, Conversion, Expr, ExprKind, Float, Initializer, Intrinsic, Piece, Stmt, Symbol, Type, TypeKind,
@@ -76,7 +77,8 @@ impl Printer<'_> {
 
     fn ranked(&mut self, expression: &Expr) -> (String, Level) {
         let (text, level) = self.unmarked(expression);
-        let may_touch_memory = expression.is_lvalue() || matches!(expression.kind, ExprKind::Call(..));
+        let may_touch_memory =
+            expression.is_lvalue() || matches!(expression.kind, ExprKind::Call(..) | ExprKind::Verbatim(_));
         match self.keeps_lines_of_accesses && may_touch_memory {
             true => (self.lines.mark(expression.span.start) + &text, level),
             false => (text, level),
@@ -256,11 +258,15 @@ impl Printer<'_> {
     }
 
     pub(super) fn statement_expression(&mut self, statements: &[Stmt]) -> String {
-        let outer = std::mem::take(&mut self.lines);
+        // An inlined routine's accesses belong to its own lines.
+        let inner = if self.keeps_lines_of_accesses { self.lines.nested() } else { Lines::default() };
+        let outer = std::mem::replace(&mut self.lines, inner);
         self.lines.open("");
         self.in_scope(|this| this.statements(statements));
         self.lines.close("");
-        format!("__extension__({})", std::mem::replace(&mut self.lines, outer).finish().trim_end())
+        let text = std::mem::replace(&mut self.lines, outer).finish();
+        let way_back = if self.keeps_lines_of_accesses { self.lines.way_back() } else { String::new() };
+        format!("__extension__({}{way_back})", text.trim_end())
     }
 
     pub(super) fn pragma(&mut self, pieces: &[Piece]) -> String {

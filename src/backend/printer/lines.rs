@@ -25,6 +25,18 @@ impl<'a> Lines<'a> {
         Self { source, ..Self::default() }
     }
 
+    /// For statements that will stand inside a line of these.
+    pub fn nested(&self) -> Self {
+        Self::marking(self.source)
+    }
+
+    /// What to put after such statements, so that the rest of that line is where it began.
+    pub fn way_back(&self) -> String {
+        self.origin.map_or(String::new(), |(file, line)| {
+            format!("\n#line {} {}\n", line.max(1), encoding::quoted(file))
+        })
+    }
+
     pub fn marks_lines(&self) -> bool {
         self.source.is_some()
     }
@@ -54,6 +66,10 @@ impl<'a> Lines<'a> {
                 &"\n".repeat(if text.starts_with('#') { 0 } else { breaks })
             };
             line += part.matches('\n').count();
+            if let Some((_, rest)) = part.rsplit_once("\n#line ") {
+                let number = rest.split([' ', '\n']).next().and_then(|it| it.parse::<usize>().ok());
+                line = number.map_or(line, |it| it + rest.matches('\n').count().saturating_sub(1));
+            }
             result += part;
         }
         result
@@ -85,7 +101,8 @@ impl<'a> Lines<'a> {
             };
             self.text.extend([margin, line, "\n"]);
         }
-        self.presumed = self.origin.map(|(file, line)| (file, line + 1 + text.matches('\n').count() as u32));
+        let origin = self.origin.filter(|_| !text.contains("\n#line "));
+        self.presumed = origin.map(|(file, line)| (file, line + 1 + text.matches('\n').count() as u32));
     }
 
     /// At most one, and none at the start of a block.

@@ -16,7 +16,7 @@ const FOR_ALL: &[&str] =
 /// No two variables may share a place on the stack, since a copy of one is watched until its function returns.
 const FOR_GCC: &[&str] = &["-fsanitize=bounds", "-U__SANITIZE_THREAD__", "-fstack-reuse=none"];
 
-const FOR_CLANG: &[&str] = &["-fsanitize=array-bounds", "-mllvm", "-tsan-instrument-read-before-write"];
+const FOR_CLANG: &[&str] = &["-fsanitize=array-bounds", "-mllvm", "-tsan-compound-read-before-write"];
 
 /// The compiler must not put its own code in place of what `intercept.h` renames.
 const INTERCEPTED: &[&str] = &[
