@@ -139,6 +139,8 @@ impl<'a> Reference<'a> {
     }
 }
 
+type Likeness<'a> = &'a dyn Fn(&Line, &Line) -> bool;
+
 impl Rules<'_> {
     /// Puts the lines of `stream` beside their likes among `own`.
     fn in_order_of(self, own: &[Line], theirs: Vec<Line>, stream: &Stream) -> Vec<Line> {
@@ -148,10 +150,9 @@ impl Rules<'_> {
         let mut left = VecDeque::from(theirs);
         let mut paired: Vec<Option<Line>> = own.iter().map(|_| None).collect();
         // A line that would match almost anything must not take another's partner, so the surest pairs come first.
-        let rounds: [&dyn Fn(&Line, &Line) -> bool; 2] =
-            [&|line, other| line.text == other.text, &|line, other| {
-                !line.is_free && line.difference(other, self.tolerance).is_some()
-            }];
+        let rounds: [Likeness; 2] = [&|line, other| line.text == other.text, &|line, other| {
+            !line.is_free && line.difference(other, self.tolerance).is_some()
+        }];
         for is_match in rounds {
             for (line, partner) in own.iter().zip(&mut paired).filter(|it| it.1.is_none()) {
                 let found = left.iter().take(FURTHEST_MOVE).position(|other| is_match(line, other));
