@@ -149,6 +149,7 @@ fn programs_that_cannot_be_run_are_refused() {
     Run::of(&mut executor.command(project.path("machine-code")).unwrap()).fails_with(&["has no PTX"]);
 
     run_nvcc(&project, &format!("-arch=sm_80 a.o -o static {}", toolkit_libraries()));
+    project.run("strip static").succeeds();
     let refusal = |name: &str| executor.prepare(project.path(name)).unwrap_err().to_string();
     assert!(refusal("static").contains("link it with --cudart=shared"));
     assert!(refusal("a.cu").contains("ELF file"));

@@ -23,7 +23,7 @@ pub struct Fatbin(Vec<u8>);
 
 pub fn read_all(path: &Path) -> Result<Vec<Fatbin>> {
     let mut fatbins = Vec::new();
-    for section in read_sections(&File::open(path)?)? {
+    for section in read_sections(&File::open(path)?, &SECTIONS)? {
         let mut rest = section.as_slice();
         // The linker may pad between the contributions of different objects.
         while let Some(start) = rest.iter().position(|&byte| byte != 0) {
@@ -39,7 +39,12 @@ pub fn read_all(path: &Path) -> Result<Vec<Fatbin>> {
     Ok(fatbins)
 }
 
-fn read_sections(file: &File) -> Result<Vec<Vec<u8>>> {
+/// The stand-in needs it to find a static CUDA runtime.
+pub fn has_symbol_table(path: &Path) -> Result<bool> {
+    Ok(!read_sections(&File::open(path)?, &[b".symtab"])?.is_empty())
+}
+
+fn read_sections(file: &File, wanted: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
     let file_size = file.metadata()?.len() as usize;
     let read = |offset: usize, size: usize| -> Result<Vec<u8>> {
         if offset.saturating_add(size) > file_size {
@@ -59,7 +64,7 @@ fn read_sections(file: &File) -> Result<Vec<Vec<u8>>> {
     let mut found = Vec::new();
     for section in table.chunks(64) {
         let name = names.get(number(section, 0, 4)?..).and_then(|rest| rest.split(|&byte| byte == 0).next());
-        if name.is_some_and(|name| SECTIONS.contains(&name)) {
+        if name.is_some_and(|name| wanted.contains(&name)) {
             found.push(contents(section)?);
         }
     }

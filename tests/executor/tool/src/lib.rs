@@ -1,6 +1,6 @@
 //! Runs a CUDA program on the CPU: its PTX becomes C, and a stand-in replaces the CUDA runtime.
 //!
-//! The program is an ordinary binary, linked with the shared CUDA runtime and carrying PTX.
+//! The program is an ordinary binary, which carries PTX.
 //! `docs/executor.md` says what is modelled and what is checked.
 
 mod cache;
@@ -107,8 +107,12 @@ impl Executor {
             }
         }
         let runtime = self.stand_in.file_name().unwrap_or_default().to_string_lossy();
-        if has_device_code && !listing.contains(&*runtime) {
-            fail!("{} does not load {runtime}: link it with --cudart=shared", file.display());
+        let can_be_patched = cfg!(target_arch = "x86_64") && fatbin::has_symbol_table(file)?;
+        if has_device_code && !listing.contains(&*runtime) && !can_be_patched {
+            fail!(
+                "{} does not load {runtime}: link it with --cudart=shared, or do not strip it",
+                file.display()
+            );
         }
         Ok(())
     }

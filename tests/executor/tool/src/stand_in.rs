@@ -28,6 +28,7 @@ const RUNTIME_SOURCES: &[(&str, &str)] = embedded![
     "programs.c",
     "queue.c",
     "rounding.c",
+    "static_runtime.c",
     "threads.c",
 ];
 
@@ -55,7 +56,12 @@ pub fn build_runtime(cache: &Cache, nvcc: &Path) -> Result<PathBuf> {
             .args(["-U_FORTIFY_SOURCE", "-ftls-model=initial-exec", "-isystem"])
             .arg(headers)
             .args(RUNTIME_SOURCES.iter().map(|(name, _)| name).filter(|name| name.ends_with(".c")))
-            .args(["-Wl,--version-script=exports,-z,defs", &format!("-Wl,-soname,{name}"), "-o", &name])
+            .args([
+                "-Wl,--version-script=exports,-z,defs,-z,initfirst",
+                &format!("-Wl,-soname,{name}"),
+                "-o",
+                &name,
+            ])
             .args(["-pthread", "-ldl", "-lm"]))?;
         Ok(fs::write(folder.join("name"), name)?)
     })?;

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 struct device devices[MOST_DEVICES];
-int device_count;
+int device_count, capability;
 u64 bytes_on_each_device;
 __thread int current_device;
 
@@ -34,6 +34,7 @@ int lock_runtime(void) {
         has_started = true;
         device_count = (int)setting("TARGETDP_EXECUTOR_DEVICES", 1, MOST_DEVICES);
         bytes_on_each_device = (u64)setting("TARGETDP_EXECUTOR_MEGABYTES", 64 << 10, 256 << 10) << 20;
+        capability = (int)setting("TARGETDP_EXECUTOR_CAPABILITY", 90, 90);
         has_peer_access = setting("TARGETDP_EXECUTOR_PEER_ACCESS", 1, 1);
         for (int device = 0; device < device_count; device++)
             clear_device(device);
@@ -129,8 +130,8 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
 
 /* Each is an attribute, the field of cudaDeviceProp that repeats it, and its value. */
 #define ATTRIBUTES(X)                                                               \
-    X(ComputeCapabilityMajor, major, 9)                                             \
-    X(ComputeCapabilityMinor, minor, 0)                                             \
+    X(ComputeCapabilityMajor, major, capability / 10)                               \
+    X(ComputeCapabilityMinor, minor, capability % 10)                               \
     X(MultiProcessorCount, multiProcessorCount, 2)                                  \
     X(WarpSize, warpSize, 32)                                                       \
     X(MaxThreadsPerBlock, maxThreadsPerBlock, MOST_THREADS_IN_BLOCK)                \

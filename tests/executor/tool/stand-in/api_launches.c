@@ -25,7 +25,9 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_s
 
 static cudaError_t need_kernel(struct CUkern_st **kernel, const void *function) {
     *kernel = find_kernel(function);
-    return *kernel ? cudaSuccess : refuse(cudaErrorInvalidDeviceFunction, "%p is not a kernel", function);
+    if (!*kernel)
+        return refuse(cudaErrorInvalidDeviceFunction, "%p is not a kernel", function);
+    return (int)(*kernel)->architecture > capability ? cudaErrorNoKernelImageForDevice : cudaSuccess;
 }
 
 static u64 dynamic_shared_limit(const struct CUkern_st *kernel) {

@@ -60,6 +60,7 @@ struct device {
 
 extern struct device devices[MOST_DEVICES];
 extern int device_count;
+extern int capability; /* 90 for compute capability 9.0 */
 extern u64 bytes_on_each_device;
 extern __thread int current_device;
 
