@@ -129,7 +129,14 @@ impl Lowering<'_> {
                 continue;
             }
             let is_kept = kept.contains(&variable);
+            // A reduction starts from the variable's value, even if its loop only assigns to it.
+            let is_reduced = scope
+                .meanings(&scope.directive, variable)
+                .iter()
+                .any(|it| matches!(it, Meaning::Reduction(_)));
             let is_read = is_read_first
+                || is_reduced
+                || (is_kept && reduced.contains(&variable))
                 || !changed.contains(&variable)
                 || (is_kept && !flow.certain.contains(&variable));
             let argument = match self.program.variables[variable].ty.pointee() {

@@ -77,6 +77,18 @@ static void other_types(void) {
   CHECK(!all && any && difference == 10 - N * (N - 1) / 2);
 }
 
+static void only_assigned(void) {
+  int low = -5, high = 90, inner = 80;
+#pragma acc parallel loop reduction(max: low, high)
+  for (int i = 0; i < N; i++) low = high = 7;
+#pragma acc parallel
+  {
+#pragma acc loop reduction(max: inner)
+    for (int i = 0; i < N; i++) inner = 7;
+  }
+  CHECK(low == 7 && high == 90 && inner == 80);
+}
+
 /* A GPU has none of these. */
 static void wide_types(void) {
 #if !APART
@@ -155,6 +167,7 @@ int main(void) {
   types(1);
   types(0);
   other_types();
+  only_assigned();
   wide_types();
   arrays(BINS - 1);
   nested();
