@@ -11,6 +11,8 @@ pub enum Target {
     /// An NVIDIA GPU
     #[value(alias = "gpu")]
     Cuda,
+    /// Both in one program, which takes a GPU if it finds one
+    Unified,
     /// The CPU with a GPU's rules for memory, to find what would fail on one
     Check,
 }
@@ -20,8 +22,19 @@ impl Target {
         match self {
             Self::Cpu => "cpu",
             Self::Cuda => "cuda",
+            Self::Unified => "unified",
             Self::Check => "check",
         }
+    }
+
+    /// Whether it has kernels that nvcc compiles.
+    pub fn has_cuda(self) -> bool {
+        matches!(self, Self::Cuda | Self::Unified)
+    }
+
+    /// Whether it has kernels that run in OpenMP's threads.
+    pub fn has_threads(self) -> bool {
+        matches!(self, Self::Cpu | Self::Unified)
     }
 
     /// Whether kernels have memory that is not the host's.
@@ -65,6 +78,8 @@ pub enum Form {
 #[derive(Clone, Debug)]
 pub struct Options {
     pub target: Target,
+    /// Whether this is the lowering for CUDA that joins the CPU's, in a unified program.
+    pub is_beside_cpu: bool,
     pub tail: Tail,
     pub form: Form,
     /// False under `-O0`.
@@ -102,6 +117,27 @@ pub struct DirectiveOptions {
 }
 
 impl Options {
+    /// A file is lowered once under each of these. None has the target `Unified`.
+    pub(crate) fn sides(&self) -> Vec<Self> {
+        match self.target {
+            Target::Unified => vec![
+                Self { target: Target::Cpu, ..self.clone() },
+                Self {
+                    target: Target::Cuda,
+                    is_beside_cpu: true,
+                    directives: DirectiveOptions { is_sequential: false, ..self.directives },
+                    ..self.clone()
+                },
+            ],
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// Ends the names that this lowering adds to the user's file, so that they differ from the other's.
+    pub(crate) fn name_suffix(&self) -> &'static str {
+        if self.is_beside_cpu { "_gpu" } else { "" }
+    }
+
     /// A build has the optimiser's remarks in it, for its profiles, even if they are not shown.
     pub(crate) fn keeping_remarks(&self) -> Self {
         let mut options = self.clone();
@@ -139,6 +175,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             target: Target::default(),
+            is_beside_cpu: false,
             tail: Tail::default(),
             form: Form::default(),
             optimise: true,

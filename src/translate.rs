@@ -1,6 +1,7 @@
 //! The pipeline: a pure function from preprocessed text and options to output and diagnostics.
 
 use crate::analysis::Effects;
+use crate::backend::Side;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::offload::Offloaded;
 use crate::output::{self, Edit, LOWERED_MARK, Place, api};
@@ -84,18 +85,74 @@ fn translate_source(
         Err(diagnostics) => return Translation::new(diagnostics, Outcome::Failed { host_code: None }),
     };
     let outline = &Outline::new(source);
-    if options.target == Target::Cuda
-        && let Some(raw) = validate::raw_cuda(source, outline)
+    if options.target.has_cuda()
+        && let Some(mut raw) = validate::raw_cuda(source, outline)
     {
-        return match backend::raw_cuda_wrapper(source, outline).filter(|_| options.form == Form::Build) {
+        let mut wrapper = backend::raw_cuda_wrapper(source, outline).filter(|_| options.form == Form::Build);
+        if options.target == Target::Unified {
+            raw = raw
+                .help("a unified program must also run on the CPU: write it as a TLP, or use --target=cuda");
+            wrapper = None;
+        }
+        return match wrapper {
             Some(wrapper) => Translation::new(Vec::new(), Outcome::RawCuda(encoding::encode(&wrapper))),
             None => Translation::new(vec![origins.locate(raw)], Outcome::Failed { host_code: None }),
         };
     }
     let for_reader = keeps_spelling.then_some(origins);
+    let options_of_sides: Vec<_> = options.sides().into_iter().map(|it| (it.keeping_remarks(), it)).collect();
+    let (mut sides, mut findings) = (Vec::new(), Vec::new());
+    for (for_backend, own) in &options_of_sides {
+        let input = backend::Input { source, outline, options: for_backend };
+        sides.push(prepare(input, own, for_reader, vvl, &mut findings));
+    }
+    let findings = in_order(source, findings);
+    let failure =
+        findings.iter().any(Diagnostic::is_error).then(|| host_code(source, outline, vvl, &findings));
+    let mut diagnostics: Vec<Diagnostic> =
+        findings.into_iter().map(|finding| origins.locate(finding)).collect();
+    if let Some(host_code) = failure {
+        return Translation::new(diagnostics, Outcome::Failed { host_code });
+    }
+
+    let feedback = match options.directives.gives_feedback {
+        true => of_each_side(&mut sides, |side| side.offloaded.feedback.to_string()),
+        false => String::new(),
+    };
+    let is_checkable = !clashes_with_api(source, outline);
+    if options.form == Form::Ir {
+        let outcome = lowered(of_each_side(&mut sides, listing), None, is_checkable);
+        return Translation { diagnostics, outcome, feedback };
+    }
+    let mut generated = backend::generate(origins, sides.remove(0), sides.pop());
+    generated.remarks.retain(|remark| options.explains || remark.code == Code::LanesNotSpread);
+    diagnostics.extend(generated.remarks.into_iter().map(|remark| origins.locate(remark)));
+    let is_unchanged =
+        generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));
+    let outcome = if is_unchanged && is_checkable && generated.device.is_none() && options.form == Form::Build
+    {
+        Outcome::Unchanged
+    } else {
+        let device = generated.device.map(|code| output::device_file(source, options, vvl, &code));
+        match output::host_file(source, for_reader, options, vvl, generated.edits) {
+            Some(host) => lowered(host, device, is_checkable),
+            None => return translate_source(source, origins, options, false),
+        }
+    };
+    Translation { diagnostics, outcome, feedback }
+}
+
+/// Lifts and checks the file for one target. `options` are the user's, where `input` has the back end's.
+fn prepare<'a>(
+    input: backend::Input<'a>,
+    options: &Options,
+    origins: Option<&Origins>,
+    vvl: u32,
+    all_findings: &mut Vec<Diagnostic<Span>>,
+) -> Side<'a> {
+    let backend::Input { source, outline, .. } = input;
     let (mut program, directives, mut findings) =
-        sema::lift(&sema::Input { source, outline, origins: for_reader, target: options.target, vvl });
-    let input = backend::Input { source, outline, options: &options.keeping_remarks() };
+        sema::lift(&sema::Input { source, outline, origins, target: options.target, vvl });
     let refusals = std::cell::RefCell::new(Vec::new());
     let is_vectorised =
         &|program: &mut _, entry| backend::is_vectorised(input, program, entry, &mut refusals.borrow_mut());
@@ -111,45 +168,28 @@ fn translate_source(
     let effects = Effects::new(&program);
     findings.extend(validate::tokens(source, outline));
     findings.extend(validate::program(source, outline, &program, &effects, options));
-    let findings = in_order(source, findings);
-    let failure =
-        findings.iter().any(Diagnostic::is_error).then(|| host_code(source, outline, vvl, &findings));
-    let mut diagnostics: Vec<Diagnostic> =
-        findings.into_iter().map(|finding| origins.locate(finding)).collect();
-    if let Some(host_code) = failure {
-        return Translation::new(diagnostics, Outcome::Failed { host_code });
-    }
+    findings.retain(|finding| !all_findings.contains(finding));
+    all_findings.extend(findings);
+    Side { input, program, effects, offloaded, refusals: refusals.take() }
+}
 
-    let feedback =
-        if options.directives.gives_feedback { offloaded.feedback.to_string() } else { String::new() };
-    let is_checkable = !clashes_with_api(source, outline);
-    if options.form == Form::Ir {
-        passes::mark_independent_lanes(&mut program, &effects, options.has_strict_aliasing());
-        passes::outline_kernels(&mut program, &effects);
-        passes::drop_unused_variables(&mut program);
-        return Translation {
-            diagnostics,
-            outcome: lowered(backend::listing(input, &program, &offloaded), None, is_checkable),
-            feedback,
-        };
-    }
-    let generated = backend::generate(input, origins, program, effects, &offloaded, &refusals.borrow());
-    let mut remarks = backend::merge_remarks(generated.remarks, refusals.take());
-    remarks.retain(|remark| options.explains || remark.code == Code::LanesNotSpread);
-    diagnostics.extend(remarks.into_iter().map(|remark| origins.locate(remark)));
-    let is_unchanged =
-        generated.edits.iter().all(|edit| matches!(edit.place, Place::Keyword(_) | Place::HostPragma(_)));
-    let outcome = if is_unchanged && is_checkable && generated.device.is_none() && options.form == Form::Build
-    {
-        Outcome::Unchanged
-    } else {
-        let device = generated.device.map(|code| output::device_file(source, options, vvl, &code));
-        match output::host_file(source, for_reader, options, vvl, generated.edits) {
-            Some(host) => lowered(host, device, is_checkable),
-            None => return translate_source(source, origins, options, false),
+fn listing(Side { input, program, effects, offloaded, .. }: &mut Side) -> String {
+    passes::mark_independent_lanes(program, effects, input.options.has_strict_aliasing());
+    passes::outline_kernels(program, effects);
+    passes::drop_unused_variables(program);
+    backend::listing(*input, program, offloaded)
+}
+
+/// Where there are two, each has a heading.
+fn of_each_side(sides: &mut [Side], describe: impl Fn(&mut Side) -> String) -> String {
+    let has_headings = sides.len() > 1;
+    let part = |side: &mut Side| match describe(side) {
+        text if text.is_empty() || !has_headings => text,
+        text => {
+            format!("For {}:\n{text}", if side.input.options.is_beside_cpu { "the GPU" } else { "the CPU" })
         }
     };
-    Translation { diagnostics, outcome, feedback }
+    sides.iter_mut().map(part).collect()
 }
 
 /// Gives VVL, or the faults that leave no point in looking further.

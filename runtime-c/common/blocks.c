@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "checking.h"
+#include "offload/target.h"
 
 static void *tree;
 static pthread_mutex_t tree_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -70,8 +71,9 @@ static void *range_in_block(const tdp_call *call, const tdp_block *block, const 
     tdp_fail(call, "%zu bytes at offset %zu run past the end of the %zu bytes %s %s", bytes, offset, block->bytes,
              block->kind == TDP_VARIABLE ? "of the variable" : "from", origin->name);
   }
-  if (block->kind == TDP_VARIABLE) return (char *)tdp_device_symbol_address(call, block->symbol) + offset;
-  return (void *)target;
+  /* A unified program registers its variables before it knows where it runs. */
+  if (block->kind != TDP_VARIABLE || !tdp_device_is_gpu) return (void *)target;
+  return (char *)tdp_device_symbol_address(call, block->symbol) + offset;
 }
 
 static void *checked_range(const tdp_call *call, const void *target, size_t bytes, bool for_kernels) {

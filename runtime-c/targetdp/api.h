@@ -99,6 +99,9 @@ void tdp_set_constant(double *, double, tdp_size, TDP_WHERE);
 void (targetSynchronize)(void) TDP_LABEL("targetSynchronize");
 void tdp_synchronize(TDP_WHERE);
 
+/* Whether kernels run on a GPU. */
+int (targetIsGPU)(void) TDP_LABEL("targetIsGPU");
+
 /* Waits, and stops the program with the message if the device has an error. */
 void (checkTargetError)(const char *tdp_message) TDP_LABEL("checkTargetError");
 void tdp_check_error(const char *, TDP_WHERE);

@@ -29,6 +29,9 @@ typedef struct { const char *name, *file; int line; const char *model, *notes; v
 int tdp_start_kernel(tdp_probe *probe, long extent, const long *values);
 void tdp_end_kernel(void);
 
+/* Whether a unified program's kernels run on a GPU. The first call decides, for the whole run. */
+int tdp_uses_gpu(void);
+
 /* Notes the user's launch, for the grid's size and for messages. CUDA only. */
 void tdp_launch_from(const char *file, int line, double extent);
 

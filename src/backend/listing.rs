@@ -18,7 +18,7 @@ fn prefix(marks: Marks, linkage: Linkage) -> String {
 }
 
 pub fn listing(input: Input, program: &Program, offloaded: &Offloaded) -> String {
-    let names = Names::beside(input.source, program);
+    let names = Names::beside(input, program);
     let printer = || Printer::new(program, &names, Dialect::Ir);
     let mut declarations = printer();
     declarations.lines.line(&format!("vvl {}", program.vvl));

@@ -11,7 +11,6 @@ mod names;
 mod printer;
 mod probes;
 
-pub use advice::merge_remarks;
 pub use cpu::is_vectorised;
 pub use cuda::raw::wrapper as raw_cuda_wrapper;
 pub use host::add_common_edits;
@@ -27,6 +26,10 @@ use crate::output::Edit;
 use crate::source::{Origins, Source, Span};
 use crate::syntax::Outline;
 use crate::{Form, Options, Target};
+use advice::merge_remarks;
+
+/// In a unified program, the C that tells which side runs.
+const USES_GPU: &str = "tdp_uses_gpu()";
 
 /// What every back end works from, besides the program.
 #[derive(Clone, Copy)]
@@ -51,29 +54,44 @@ pub struct Generated {
     pub remarks: Vec<Diagnostic<Span>>,
 }
 
-/// The program must have passed validation. `refusals` are what the vectoriser has already said of directives' loops.
-pub fn generate<'a>(
-    input: Input<'a>,
-    origins: &'a Origins<'a>,
-    program: Program,
-    effects: Effects,
-    offloaded: &Offloaded,
-    refusals: &[Diagnostic<Span>],
-) -> Generated {
-    let [early, late] = directives::edits(input, &program, offloaded);
+/// A file's target code as one target has it.
+pub struct Side<'a> {
+    pub input: Input<'a>,
+    pub program: Program,
+    pub effects: Effects,
+    pub offloaded: Offloaded,
+    /// What the vectoriser has already said of directives' loops.
+    pub refusals: Vec<Diagnostic<Span>>,
+}
+
+/// The sides must have passed validation. In a unified program, `gpu` joins the CPU's side.
+pub fn generate<'a>(origins: &'a Origins<'a>, side: Side<'a>, gpu: Option<Side<'a>>) -> Generated {
+    let input = side.input;
     let is_users = |(_, function, _): &(_, &Function, _)| {
         function.linkage != Linkage::Outlined && input.options.target == Target::Cpu
     };
     let target_code: Vec<Span> =
-        program.definitions().filter(is_users).map(|(.., definition)| definition.item).collect();
-    let mut probes = probes::Probes::new(input, origins, &program, offloaded);
-    probes.add_remarks(refusals);
-    let generated = match input.options.target {
+        side.program.definitions().filter(is_users).map(|(.., definition)| definition.item).collect();
+    let mut generated = generate_side(origins, side, gpu.as_ref());
+    if let Some(gpu) = gpu.map(|gpu| generate_side(origins, gpu, None)) {
+        generated.edits.extend(gpu.edits);
+        generated.device = gpu.device;
+        generated.remarks = merge_remarks([generated.remarks, gpu.remarks].concat(), Vec::new());
+    }
+    add_common_edits(input, &target_code, &mut generated.edits);
+    generated
+}
+
+fn generate_side<'a>(origins: &'a Origins<'a>, side: Side<'a>, gpu: Option<&Side>) -> Generated {
+    let [early, late] = directives::edits(&side, gpu);
+    let Side { input, program, effects, offloaded, refusals } = side;
+    let mut probes = probes::Probes::new(input, origins, &program, &offloaded);
+    probes.add_remarks(&refusals);
+    let Generated { edits, device, remarks } = match input.options.target {
         Target::Cpu => cpu::generate(input, program, effects, probes),
         Target::Check => check::generate(input, program, &effects),
         Target::Cuda => cuda::generate(input, program, probes),
+        Target::Unified => unreachable!("each side has one target"),
     };
-    let mut edits = [early, generated.edits, late].concat();
-    add_common_edits(input, &target_code, &mut edits);
-    Generated { edits, ..generated }
+    Generated { edits: [early, edits, late].concat(), device, remarks: merge_remarks(remarks, refusals) }
 }

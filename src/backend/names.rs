@@ -2,14 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Input;
 use crate::ir::{Linkage, Name, Program, RecordId, Symbol};
-use crate::source::{Source, TokenKind};
+use crate::source::TokenKind;
 
 #[derive(Default)]
 pub struct Names {
     taken: FxHashSet<Name>,
     /// Words that not even a local variable may use.
     reserved: FxHashSet<Name>,
+    /// Ends each fresh name.
+    suffix: &'static str,
     symbols: FxHashMap<Symbol, Name>,
     records: FxHashMap<RecordId, Name>,
     /// Typedefs and named constants, where the output declares them anew. Others are printed in full.
@@ -18,7 +21,7 @@ pub struct Names {
 
 impl Names {
     /// For code that joins the user's file. It names what moves out of functions.
-    pub fn beside(source: &Source, program: &Program) -> Self {
+    pub fn beside(Input { source, options, .. }: Input, program: &Program) -> Self {
         let identifiers: FxHashSet<&str> = source
             .tokens
             .iter()
@@ -28,6 +31,7 @@ impl Names {
         let macros = source.macros.definitions.iter().map(|definition| definition.name);
         let mut names = Self {
             taken: identifiers.into_iter().chain(macros).map(Name::from).collect(),
+            suffix: options.name_suffix(),
             ..Self::default()
         };
         names.name_ours(program);
@@ -59,7 +63,7 @@ impl Names {
     }
 
     pub fn fresh(&mut self, wanted: &str) -> Name {
-        let name = first_free(wanted, |name| self.taken.contains(name));
+        let name = first_free(&format!("{wanted}{}", self.suffix), |name| self.taken.contains(name));
         self.taken.insert(name.clone());
         name
     }

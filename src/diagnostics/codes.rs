@@ -67,6 +67,7 @@ codes! {
     HostVariableOnDevice = "E0302",
     NotOnDevice = "E0303",
     RawCuda = "E0304",
+    BranchOnNvcc = "E0305",
     TargetVariableOnHost = "W0301",
     NotForCuda = "W0302",
     LanesNotSpread = "R0301",

@@ -84,6 +84,9 @@ impl Context {
         if self.invocation.target() == Target::Check {
             command = command.arg("-D__TARGETDP_CHECKED__");
         }
+        if self.invocation.target() == Target::Unified {
+            command = command.arg("-D__TARGETDP_UNIFIED__");
+        }
         if self.invocation.target() == Target::Cuda {
             let headers = self.toolkit().ok().and_then(|toolkit| toolkit.include_folder.as_ref());
             command = command.arg("-D__NVCC__").args(headers.map(|folder| joined("-isystem", folder)));

@@ -10,7 +10,6 @@ use super::files::{check_output, is_stream, write_output};
 use super::preprocess::{Source, translation_view};
 use super::report::{Failure, Result, print_error};
 use super::{cuda, dependencies};
-use crate::Target;
 
 const NO_DEVICE_CODE: &[u8] = b"/* This file has no device code. */\n";
 
@@ -46,7 +45,7 @@ pub fn lowered(context: &Context, input: &Input, source: Source) -> Result<()> {
         None if wants_source => (context.read(input)?, None),
         None => (Vec::new(), None),
     };
-    if !wants_source || invocation.target() != Target::Cuda || matches!(source, Source::Cuda) {
+    if !wants_source || !invocation.target().has_cuda() || matches!(source, Source::Cuda) {
         return write_output(output, &host);
     }
     if is_stream(output) {

@@ -10,7 +10,7 @@ use super::cleanup::Temporary;
 use super::context::Context;
 use super::process::Command;
 use super::report::{Failure, Result, catch_panic, print_error};
-use super::{cache, dependencies};
+use super::{cache, cuda, dependencies};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::{Survey, Target, survey};
 
@@ -56,6 +56,7 @@ impl Preprocessed {
 }
 
 pub fn examine(context: &Context, input: &Input) -> Result<Source> {
+    cuda::refuse_branches(context, input, &[])?;
     match input.language {
         Language::C => examine_c(context, input),
         Language::Cuda => Ok(Source::Cuda),
@@ -109,6 +110,7 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
 
     context.invocation.check_vvl()?;
     if !forced_includes.is_empty() {
+        cuda::refuse_branches(context, input, &forced_includes)?;
         output = preprocess(&forced_includes)?;
         // With our macros defined, other branches of an `#if` may be live.
         found = look_at(&output.stdout)?;

@@ -111,7 +111,8 @@ impl Lowering<'_> {
     }
 
     fn fresh_name(&mut self, wanted: &str) -> Name {
-        let name = crate::backend::first_free(wanted, |name| self.taken_names.contains(name));
+        let wanted = format!("{wanted}{}", self.input.options.name_suffix());
+        let name = crate::backend::first_free(&wanted, |name| self.taken_names.contains(name));
         self.taken_names.insert(name.clone());
         name
     }

@@ -35,7 +35,7 @@ fn undefinitions(source: &Source) -> String {
 
 pub(super) fn for_build(source: &Source, options: &Options, vvl: u32, text: &str) -> String {
     let header = if VECTOR_MARKS.iter().any(|mark| text.contains(mark)) { "vectors" } else { "lowered" };
-    let target = if options.target == Target::Cuda { "#define TDP_ON_CUDA\n" } else { "" };
+    let target = if options.target.has_cuda() { "#define TDP_ON_CUDA\n" } else { "" };
     let offload = if source.has_directives() { "#include \"targetdp/offload.h\"\n" } else { "" };
     let checked = if options.target == Target::Check { "#include \"targetdp/checked.h\"\n" } else { "" };
     format!(
@@ -57,6 +57,7 @@ fn host_heading(source: &Source, options: &Options, vvl: u32) -> String {
     let hint = match options.target {
         Target::Cpu => "Compile it with -fopenmp",
         Target::Cuda => "This is the host's half",
+        Target::Unified => "This is the host's half, with the CPU's kernels",
         Target::Check => "Compile it with that option",
     };
     title(source, options, vvl, hint) + &format!("#define {LOWERED_MARK}\n#define VVL {vvl}\n")
@@ -66,7 +67,7 @@ fn host_excerpt(headers: &[&str], options: &Options, wanted: &mut Wanted) -> Vec
     let is_defined = |name: &str| match name {
         "__cplusplus" | "TDP_LABEL" | "TDP_ACC_LABEL" | "TDP_INLINE" => Some(false),
         "__TARGETDP_RUNTIME__" => Some(true),
-        "TDP_ON_CUDA" => Some(options.target == Target::Cuda),
+        "TDP_ON_CUDA" => Some(options.target.has_cuda()),
         "TDP_KEPT_FLAGS" => Some(!options.semantic_flags.is_empty()),
         _ => None,
     };

@@ -57,11 +57,21 @@ pub fn program(
         let (device_code, mut for_gpu) = (DeviceCode::of(program), Vec::new());
         device_code.check(source, program, &mut for_gpu);
         host_use::check(source, outline, program, &device_code, &mut for_gpu);
+        if options.is_beside_cpu {
+            for_gpu.iter_mut().filter_map(|it| it.help.as_mut()).for_each(drop_advice_to_branch);
+        }
         findings.extend(
             for_gpu.into_iter().map(|it| if options.target == Target::Check { as_warning(it) } else { it }),
         );
     }
     findings
+}
+
+/// A unified program cannot test `__NVCC__`. That advice comes last, after a comma or a semicolon.
+fn drop_advice_to_branch(help: &mut String) {
+    if let Some(end) = help.rfind([',', ';']).filter(|_| help.contains("__NVCC__")) {
+        help.truncate(end);
+    }
 }
 
 /// The checker can run what CUDA could not compile.

@@ -17,6 +17,7 @@ mod kernels;
 mod linking;
 mod shared_libraries;
 mod tuning;
+mod unified;
 
 use support::Project;
 

@@ -34,6 +34,11 @@ pub fn cuda_flags() -> String {
     format!("--target=cuda --nvcc={} {for_executor}", quoted(nvcc()))
 }
 
+/// The flags for a program that both `run_on_cuda` and `runs_on_cpu` can run.
+pub fn unified_flags() -> String {
+    format!("--target=unified --nvcc={} {}", quoted(nvcc()), if has_gpu() { "" } else { "--gpu-arch=sm_90" })
+}
+
 /// Runs the project's `program` on a GPU if there is one, and through the executor if not.
 pub fn run_on_cuda(project: &Project, arguments: &str) -> Run {
     static EXECUTOR: OnceLock<Executor> = OnceLock::new();
@@ -43,7 +48,7 @@ pub fn run_on_cuda(project: &Project, arguments: &str) -> Run {
         executor.prepare(project.path("program")).unwrap();
         command.envs(executor.environment());
     }
-    Run::of(&mut command)
+    Run::of(command.env("TARGETDP_DEVICE", "cuda"))
 }
 
 /// Runs the project's `program` with one thread and with several, and with each vector width.
@@ -51,7 +56,7 @@ pub fn runs_on_cpu(project: &Project, arguments: &str) -> Vec<Run> {
     let run = |(threads, isa)| {
         // Threads that spin while they wait would starve the other tests.
         let settings = format!("OMP_WAIT_POLICY=passive OMP_NUM_THREADS={threads} TARGETDP_ISA={isa}");
-        project.run(&format!("env {settings} ./program {arguments}"))
+        project.run(&format!("env TARGETDP_DEVICE=cpu {settings} ./program {arguments}"))
     };
     [(1, "avx512"), (3, "avx2"), (3, "baseline")].map(run).into()
 }

@@ -4,7 +4,7 @@ use libtest_mimic::{Completion, Trial};
 
 use crate::case::Case;
 use crate::machine::Compiler::{self, Clang, Gcc};
-use crate::machine::{cuda_flags, run_on_cuda, runs_on_cpu};
+use crate::machine::{cuda_flags, run_on_cuda, runs_on_cpu, unified_flags};
 use crate::support::{Project, Run, quoted};
 use crate::wants_all;
 
@@ -17,6 +17,8 @@ enum Route {
     /// Through `--emit`, and then the host compiler alone.
     Emitted,
     Cuda,
+    /// One build, run on both.
+    Unified,
     /// No correct program may be accused.
     Check,
 }
@@ -54,6 +56,11 @@ const DIRECTIVE_GROUPS: [&[Build]; 4] = [
     &[build(Route::Check, Gcc, 1), build(Route::Check, Clang, 1)],
 ];
 
+const UNIFIED: [Build; 2] = [build(Route::Unified, Gcc, 1), build(Route::Unified, Gcc, 4)];
+
+/// A unified build costs as much as two others, so the default run has one for a program in this many.
+const UNIFIED_SAMPLE: usize = 9;
+
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for case in ["tests/programs", "tests/runtime", "examples"].into_iter().flat_map(Case::all_in) {
@@ -61,12 +68,15 @@ pub fn trials() -> Vec<Trial> {
         let choice: usize = case.stem().bytes().map(usize::from).sum();
         let has_only_directives =
             case.name().starts_with("programs/directives/") && !case.text.contains("targetDP.h");
-        for group in if has_only_directives { DIRECTIVE_GROUPS } else { GROUPS } {
+        let groups = if has_only_directives { DIRECTIVE_GROUPS } else { GROUPS };
+        for group in groups.into_iter().chain([&UNIFIED[..]]) {
+            let is_sampled = group != UNIFIED || choice.is_multiple_of(UNIFIED_SAMPLE);
             let builds: Vec<Build> = group.iter().copied().filter(|build| build.suits(&case)).collect();
             for (position, &build) in builds.iter().enumerate() {
                 let (name, case) = (format!("{}::{}", case.name(), build.name()), case.clone());
                 let trial = Trial::ignorable_test(name, move || Ok(build.test(&case)));
-                trials.push(trial.with_ignored_flag(!wants_all() && position != choice % builds.len()));
+                let is_chosen = is_sampled && position == choice % builds.len();
+                trials.push(trial.with_ignored_flag(!wants_all() && !is_chosen));
             }
         }
     }
@@ -80,6 +90,7 @@ impl Build {
             Route::Unoptimised => "cpu-O0",
             Route::Emitted => "cpu-emitted",
             Route::Cuda => "cuda",
+            Route::Unified => "unified",
             Route::Check => "check",
         };
         format!("{route}-{}-vvl{}", self.compiler.name(), self.vvl)
@@ -94,6 +105,9 @@ impl Build {
             let is_excluded = names_lines || !case.values("unchecked").is_empty();
             return case.allows(&[self.compiler.name()]) && !is_excluded;
         }
+        if self.route == Route::Unified {
+            return case.allows(&[self.compiler.name()]);
+        }
         case.allows(&[target, self.compiler.name()]) && !(self.route == Route::Emitted && names_lines)
     }
 
@@ -106,6 +120,10 @@ impl Build {
         let arguments = if case.stem() == "lattice-boltzmann" { "8 100 /dev/null" } else { "" };
         match self.route {
             Route::Cuda => check_run(case, run_on_cuda(&project, arguments)),
+            Route::Unified => {
+                check_run(case, run_on_cuda(&project, arguments));
+                runs_on_cpu(&project, arguments).into_iter().for_each(|run| check_run(case, run));
+            }
             Route::Check => {
                 let mut command = project.command(&format!("./program {arguments}"));
                 check_run(case, Run::of(command.env("TARGETDP_CHECK_IGNORE", "leak,stale,same-value")));
@@ -126,6 +144,7 @@ impl Build {
             Route::Unoptimised => "-O0 -g".into(),
             Route::Check => "-O2 --target=check -w".into(),
             Route::Cuda => format!("-O2 {}", cuda_flags()),
+            Route::Unified => format!("-O2 {}", unified_flags()),
         };
         if self.route == Route::Emitted {
             let words = shlex::split(&case.flags()).unwrap();

@@ -37,7 +37,7 @@ pub fn generate(input: Input, mut program: Program, effects: &Effects) -> Genera
         parts.push((function, chunks));
     }
 
-    let names = Names::beside(input.source, &program);
+    let names = Names::beside(input, &program);
     for (function, chunks) in parts {
         let Some(site) = Site::new(input, &program, &names, function) else { continue };
         let chunk_text = |&chunk: &FunctionId| {

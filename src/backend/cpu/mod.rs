@@ -85,7 +85,7 @@ pub fn generate(input: Input, mut program: Program, mut effects: Effects, mut pr
         has_lane_count: program.vvl > 1,
         narrows_doubles: narrows_doubles(&program),
     };
-    let mut names = Names::beside(input.source, &program);
+    let mut names = Names::beside(input, &program);
     let mut plans = vectors::plan(input, &program, &rewritten);
     probes.add_remarks(&plans.remarks);
     let mut kernel_probes = probes::of_kernels(&mut probes, &program, &rewritten);

@@ -3,15 +3,15 @@
 use super::device_file::DeviceFile;
 use super::entries::Entry;
 use super::stubs;
-use crate::backend::Input;
 use crate::backend::host::{self, Site};
 use crate::backend::names::Names;
 use crate::backend::printer::{Dialect, Printer};
 use crate::backend::probes::Probe;
+use crate::backend::{Input, USES_GPU};
 use crate::ir::{FunctionId, Linkage, Program, Symbol, layout};
-use crate::output::{Edit, Place};
+use crate::output::{Edit, Place, indentation};
 use crate::passes;
-use crate::source::{InclusionId, encoding};
+use crate::source::{InclusionId, Span, encoding};
 use crate::validate::DeviceCode;
 
 pub struct HostHalf<'a> {
@@ -24,8 +24,11 @@ pub struct HostHalf<'a> {
 impl<'a> HostHalf<'a> {
     /// Helpers stay callable on the host, where an ILP runs all its lanes.
     pub fn new(input: Input<'a>, program: &Program, unit: &'a str) -> Self {
-        let names = Names::beside(input.source, program);
+        let names = Names::beside(input, program);
         let mut edits = Vec::new();
+        if input.options.is_beside_cpu {
+            return Self { input, unit, names, edits };
+        }
         let helpers =
             host::rewritten_functions(program).into_iter().filter(|&id| !program.functions[id].marks.entry);
         for site in helpers.filter_map(|id| Site::new(input, program, &names, id)) {
@@ -73,7 +76,26 @@ impl<'a> HostHalf<'a> {
             let keyword = if function.signature().result.is_void() { "" } else { "return " };
             printer.lines.line(&format!("{keyword}{stub}({});", arguments.join(", ")));
         });
-        self.edits.extend(site.edits(&[printer.finish()], "", body));
+        let prototype = printer.finish();
+        if self.input.options.is_beside_cpu && function.linkage != Linkage::Outlined {
+            self.edits.push(Edit::new(Place::Above(site.definition.item.start), prototype + "\n"));
+            self.put_before_cpu_body(site.definition.braces, &body);
+        } else {
+            self.edits.extend(site.edits(&[prototype], "", body));
+        }
+    }
+
+    /// The CPU's body, which is the user's own or another edit, becomes the `else` of the launch.
+    fn put_before_cpu_body(&mut self, braces: Span, launch: &str) {
+        let (opening, closing) = match self.input.marks_lines() {
+            true => (format!("{{ if ({USES_GPU})\n{launch} else "), " }".into()),
+            false => (
+                format!("{{{}\nif ({USES_GPU}) {launch} else ", indentation::START),
+                format!("{}}}", indentation::END),
+            ),
+        };
+        self.edits.push(Edit::new(Place::Before(braces.start), opening));
+        self.edits.push(Edit::new(Place::After(braces.end - 1), closing));
     }
 
     pub fn finish(

@@ -4,10 +4,12 @@ mod checks;
 mod items;
 mod sites;
 
-use super::Input;
+use rustc_hash::FxHashMap;
+
 use super::host::Site;
 use super::names::Names;
 use super::printer::{Dialect, Printer};
+use super::{Input, Side, USES_GPU};
 use crate::ir::{Definition, Expr, HostCode, HostFunction, Item, Program, Use, VariableId};
 use crate::offload::{Offloaded, Transfer};
 use crate::output::{Edit, Place, indentation};
@@ -27,14 +29,18 @@ struct Speller<'a> {
 }
 
 /// The first must come before the back end's own edits, and the second after them.
-pub fn edits(input: Input, program: &Program, offloaded: &Offloaded) -> [Vec<Edit>; 2] {
-    let (source, host_code) = (input.source, &offloaded.host_code);
+/// In a unified program the CPU's side replaces each directive, with the host code of `gpu` too.
+pub fn edits(side: &Side, gpu: Option<&Side>) -> [Vec<Edit>; 2] {
+    let Side { input, ref program, ref offloaded, .. } = *side;
+    let host_code = &offloaded.host_code;
     let (mut early, mut late) = (Vec::new(), Vec::new());
     if host_code.functions.is_empty() && host_code.declarations.is_empty() {
         return [early, late];
     }
-    let names = &Names::beside(source, program);
-    let speller = Speller { input, source, program, names, host_code, function: "", statics: &[] };
+    let names = &Names::beside(input, program);
+    let speller = Speller::new(side, names);
+    let for_gpu = gpu.map(openings).unwrap_or_default();
+    let replaces_directives = !input.options.is_beside_cpu;
     for function in &host_code.functions {
         let regions: Vec<_> =
             function.uses.iter().filter_map(|it| offloaded.regions.get(&it.directive.pragma)).collect();
@@ -59,14 +65,35 @@ pub fn edits(input: Input, program: &Program, offloaded: &Offloaded) -> [Vec<Edi
                 late.push(Edit::new(Place::Above(function.item.start), printer.finish() + "\n"));
             }
         }
-        function.uses.iter().for_each(|written| speller.edit(function, written, offloaded, &mut early));
+        for written in function.uses.iter().filter(|_| replaces_directives) {
+            speller.edit(function, written, offloaded, for_gpu.get(&written.directive.pragma), &mut early);
+        }
     }
-    for directive in &host_code.declarations {
+    for directive in host_code.declarations.iter().filter(|_| replaces_directives) {
         early.push(speller.replacement(directive.pragma, Vec::new()));
     }
     early.extend(speller.taskwait_edits());
-    late.extend(speller.constructor().map(|text| Edit::new(Place::End, text)));
+    // The GPU's constructor does all that the CPU's would.
+    late.extend(speller.constructor().filter(|_| gpu.is_none()).map(|text| Edit::new(Place::End, text)));
     [early, late]
+}
+
+/// The code that a side has for each directive, by its pragma.
+fn openings(side: &Side) -> FxHashMap<usize, Vec<String>> {
+    let (names, offloaded) = (Names::beside(side.input, &side.program), &side.offloaded);
+    let (speller, mut found) = (Speller::new(side, &names), FxHashMap::default());
+    for function in &offloaded.host_code.functions {
+        for written in &function.uses {
+            found.insert(written.directive.pragma, speller.text(function, written, offloaded).opening);
+        }
+    }
+    found
+}
+
+/// Both start with the brace that the directive's closing text matches.
+fn by_device(for_gpu: &[String], for_cpu: &[String]) -> Vec<String> {
+    let start = ["{".into(), format!("if ({USES_GPU}) {{")];
+    [&start, &for_gpu[1..], &["} else {".into()], &for_cpu[1..], &["}".into()]].concat()
 }
 
 fn is_for_loop(pragma: &Pragma) -> bool {
@@ -81,13 +108,35 @@ fn is_for_loop(pragma: &Pragma) -> bool {
         })
 }
 
-impl Speller<'_> {
-    fn edit(&self, function: &HostFunction, written: &Use, offloaded: &Offloaded, edits: &mut Vec<Edit>) {
+impl<'a> Speller<'a> {
+    fn new(side: &'a Side, names: &'a Names) -> Self {
+        let (input, program, host_code) = (side.input, &side.program, &side.offloaded.host_code);
+        Self { input, source: input.source, program, names, host_code, function: "", statics: &[] }
+    }
+
+    fn text(&self, function: &HostFunction, written: &Use, offloaded: &Offloaded) -> sites::Text {
+        let region = offloaded.regions.get(&written.directive.pragma);
+        let statics = region.map_or(&[][..], |it| &it.statics);
+        Speller { function: &self.program.functions[function.id].name, statics, ..*self }
+            .site(written, region)
+    }
+
+    fn edit(
+        &self,
+        function: &HostFunction,
+        written: &Use,
+        offloaded: &Offloaded,
+        for_gpu: Option<&Vec<String>>,
+        edits: &mut Vec<Edit>,
+    ) {
         let (region, statement, pragma) =
             (offloaded.regions.get(&written.directive.pragma), written.statement, written.directive.pragma);
-        let statics = region.map_or(&[][..], |it| &it.statics);
-        let speller = Speller { function: &self.program.functions[function.id].name, statics, ..*self };
-        let sites::Text { mut opening, closing } = speller.site(written, region);
+        let sites::Text { mut opening, closing } = self.text(function, written, offloaded);
+        if let Some(for_gpu) = for_gpu.filter(|&it| *it != opening) {
+            // What lasts around the user's statement cannot be in a branch. The CPU can do as the GPU does there.
+            let is_complete = !closing.is_empty() && (region.is_some() || statement.is_empty());
+            opening = if is_complete { by_device(for_gpu, &opening) } else { for_gpu.clone() };
+        }
         if region.is_some() {
             let later = (pragma + 1..self.source.pragmas.len())
                 .take_while(|&it| self.source.pragmas[it].before == statement.start);
@@ -150,9 +199,9 @@ impl Speller<'_> {
         let (mut text, mut depth) =
             (format!("/* {} */", self.source.spelling(words).replace("*/", "* /")), 0);
         for line in lines {
-            depth -= usize::from(line == "}");
+            depth -= usize::from(line == "}" || line == "} else {");
             text += &format!("\n{}{line}", "  ".repeat(depth));
-            depth += usize::from(line == "{" || line.ends_with(") {"));
+            depth += usize::from(line == "{" || line == "} else {" || line.ends_with(") {"));
         }
         Edit::new(Place::Pragma(pragma), text)
     }

@@ -23,11 +23,17 @@ enum Device {
     Host,
     Multicore,
     Gpu,
+    /// A GPU and one of the others, which PGI calls a unified binary.
+    Either,
 }
 
 impl Device {
     fn target(self) -> Target {
-        if self == Self::Gpu { Target::Cuda } else { Target::Cpu }
+        match self {
+            Self::Host | Self::Multicore => Target::Cpu,
+            Self::Gpu => Target::Cuda,
+            Self::Either => Target::Unified,
+        }
     }
 }
 
@@ -186,8 +192,12 @@ impl DirectiveFlags {
             [&self.openacc_device, &self.openmp_device].into_iter().flatten().filter(|_| !is_checked)
         {
             let (target, earlier) = chosen.get_or_insert((device.target(), flag.clone()));
-            if *target != device.target() {
-                return Err(conflict(earlier, flag, "targets").into());
+            // A unified program has both devices, and --target may pick one of them.
+            match (*target, device.target()) {
+                (_, Target::Unified) if option.is_none() => *target = Target::Unified,
+                (Target::Unified, _) | (_, Target::Unified) => {}
+                (first, second) if first == second => {}
+                _ => return Err(conflict(earlier, flag, "targets").into()),
             }
             own.target = Some(*target);
         }
@@ -242,8 +252,11 @@ impl DirectiveFlags {
             self.capabilities = Some((capabilities, flag.to_owned()));
         }
         let chosen = devices.iter().map(|(device, _)| *device).max();
+        if chosen == Some(Device::Gpu) && devices.iter().any(|(device, _)| *device != Device::Gpu) {
+            return Ok(Some((Device::Either, flag.to_owned())));
+        }
         for (_, word) in devices.iter().filter(|(device, _)| Some(*device) != chosen) {
-            self.ignore(flag, word, "a program is built for one device");
+            self.ignore(flag, word, "a program is built for the CPU in one way");
         }
         Ok(chosen.map(|device| (device, flag.to_owned())))
     }

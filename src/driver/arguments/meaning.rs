@@ -73,6 +73,7 @@ impl Invocation {
         let names = self.arguments.iter().map(|argument| &argument.name);
         Options {
             target: self.target(),
+            is_beside_cpu: false,
             tail: self.own.tail,
             form: match self.own.emit {
                 None => Form::Build,

@@ -28,6 +28,7 @@ Flags in TARGETDP_FLAGS come before those of every command.
 Examples:
   targetdp-cc flow.c -o flow                  Build for the CPU
   targetdp-cc flow.c -o flow --target=cuda    Build for an NVIDIA GPU
+  targetdp-cc flow.c --target=unified         Build for both, and choose when the program runs
   targetdp-cc --run flow.c --target=check     Find what would fail on a GPU, without one
   targetdp-cc --run flow.c -- 64 64 64        Build and run
   targetdp-cc --emit flow.c                   Show the lowered source

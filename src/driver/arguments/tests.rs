@@ -98,7 +98,11 @@ fn directive_flags_choose_the_target() {
     for (line, target, is_sequential) in [
         ("-acc", None, false),
         ("-ta=nvidia,cc20 -acc", Some(Target::Cuda), false),
-        ("-ta=host,tesla:cc70", Some(Target::Cuda), false),
+        ("-ta=host,tesla:cc70", Some(Target::Unified), false),
+        ("-acc=gpu,multicore -mp=gpu", Some(Target::Unified), false),
+        ("-ta=nvidia --target=unified", Some(Target::Unified), false),
+        ("-ta=nvidia,host --target=cpu", Some(Target::Cpu), false),
+        ("-ta=nvidia,host --target=cuda", Some(Target::Cuda), false),
         ("-ta=nvidia -acc=multicore", Some(Target::Cpu), false),
         ("-ta=host --target=cpu", Some(Target::Cpu), true),
         ("-ta=nvidia -noacc", None, false),

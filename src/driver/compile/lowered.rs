@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::{instrument, stage_flags, without_lto};
+use crate::Lowered;
 use crate::driver::arguments::{Input, Role, Stage};
 use crate::driver::cleanup::Temporary;
 use crate::driver::context::Context;
@@ -14,7 +15,6 @@ use crate::driver::link::marker;
 use crate::driver::preprocess::Preprocessed;
 use crate::driver::process::{Command, joined};
 use crate::driver::report::{Failure, Result, bug, print_error};
-use crate::{Lowered, Target};
 
 /// Gives the reports that the user asked the compilers for, as with `-fopt-info`.
 pub fn compile(
@@ -94,7 +94,7 @@ fn host_command(
         // Newer compilers make some old warnings errors, even under -w, unless told not to.
         .args(invocation.named(&["-Wno-*"]).flat_map(|flag| &flag.words))
         .args_if(needs_level, ["-O2"])
-        .args_if(invocation.target() == Target::Cpu && !invocation.asks_for_openmp(), ["-fopenmp"])
+        .args_if(invocation.target().has_threads() && !invocation.asks_for_openmp(), ["-fopenmp"])
         .args(without_lto(context))
         .arg(prefix_map(context, folder.path(), input))
         .args(["-w", "-x", "c"])

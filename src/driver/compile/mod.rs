@@ -126,5 +126,5 @@ fn stage_flags<'a>(context: &Context, output: &'a Path) -> Vec<&'a std::ffi::OsS
 
 /// `ld -r` would lose the launch stubs of an LTO object, and the link could not read its marker.
 fn without_lto(context: &Context) -> Option<&'static str> {
-    (context.invocation.target() == Target::Cuda && context.invocation.has(&["-flto*"])).then_some("-fno-lto")
+    (context.invocation.target().has_cuda() && context.invocation.has(&["-flto*"])).then_some("-fno-lto")
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::Toolkit;
+use crate::Target;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::driver::process::Command;
 use crate::driver::report::Result;
@@ -46,7 +47,7 @@ impl fmt::Display for Architectures {
 }
 
 impl Architectures {
-    pub fn choose(named: Option<&Self>, toolkit: &Toolkit) -> Result<Self> {
+    pub fn choose(named: Option<&Self>, toolkit: &Toolkit, target: Target) -> Result<Self> {
         let listing = Command::tool(&toolkit.nvcc).arg("--list-gpu-code").capture()?;
         let listing =
             String::from_utf8_lossy(&listing.stdout).split_whitespace().collect::<Vec<_>>().join(",");
@@ -66,6 +67,8 @@ impl Architectures {
                     .help(format!("it knows {}", known.to_string().replace(',', ", ")))
                     .into())
             }
+            // It is meant for other machines than the one that builds it.
+            None if target == Target::Unified => Ok(known.defaults()),
             None => Ok(Self::present(toolkit).filter(is_known).unwrap_or_else(|| known.defaults())),
         }
     }

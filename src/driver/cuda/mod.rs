@@ -1,11 +1,13 @@
 //! Compiles device code with nvcc, and joins it to its host half in one object.
 
 mod architectures;
+mod branches;
 mod toolkit;
 
 use std::path::Path;
 
 pub use architectures::Architectures;
+pub use branches::refuse_branches;
 use memchr::memmem;
 pub use toolkit::Toolkit;
 
@@ -112,7 +114,7 @@ fn compile_with_users_flags(
     let flags = invocation.named(&["-D", "-U", "-I", "-isystem", "-include"]);
     let partial = Temporary::output(output);
     device_command(context, input, contracts, folder)?
-        .args(marker::defines(Target::Cuda, input))
+        .args(marker::defines(marked_target(context), input))
         .args(invocation.vvl_to_define().map(|vvl| format!("-DVVL={vvl}")))
         .args(flags.flat_map(|flag| [flag.name.as_ref(), flag.value.as_os_str()]))
         .args_if(invocation.hides_warnings(), ["-w"])
@@ -125,11 +127,17 @@ fn compile_with_users_flags(
     Ok(())
 }
 
+fn marked_target(context: &Context) -> Target {
+    Some(context.invocation.target()).filter(|target| target.has_cuda()).unwrap_or(Target::Cuda)
+}
+
 fn device_command(context: &Context, input: &Input, contracts: bool, folder: &Temporary) -> Result<Command> {
     let toolkit = context.toolkit()?;
     let cache = context.cache()?;
-    let architectures = Architectures::choose(context.invocation.own.gpu_arch.as_ref(), toolkit)?;
-    let marker_header = folder.write("marker.h", marker::device_header(&architectures, input).as_bytes())?;
+    let target = marked_target(context);
+    let architectures = Architectures::choose(context.invocation.own.gpu_arch.as_ref(), toolkit, target)?;
+    let marker_header =
+        folder.write("marker.h", marker::device_header(target, &architectures, input).as_bytes())?;
     Ok(toolkit
         .command(&architectures, folder)
         .args(["-dc", "-std=c++17", "-O2"])

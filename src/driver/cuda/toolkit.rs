@@ -61,21 +61,30 @@ impl Toolkit {
             .args(["-Wno-deprecated-gpu-targets", "-Xcompiler=-fPIC"])
     }
 
+    fn library(&self, wanted: fn(&[u8]) -> bool) -> Option<PathBuf> {
+        let mut files = self.library_folders.iter().flat_map(|folder| entries(folder));
+        files.find(|file| file.file_name().is_some_and(|name| wanted(name.as_bytes())))
+    }
+
+    /// The shared CUDA runtime, under the name that programs load it by, such as `libcudart.so.13`.
+    pub fn loadable_runtime(&self) -> Option<PathBuf> {
+        self.library(|name| {
+            name.strip_prefix(b"libcudart.so.").is_some_and(|version| !version.contains(&b'.'))
+        })
+    }
+
     /// The words that link the CUDA runtime and what nvcc's objects need.
     pub fn libraries(&self, kind: CudaRuntime) -> Vec<OsString> {
-        let find = |wanted: fn(&[u8]) -> bool| {
-            let files = self.library_folders.iter().flat_map(|folder| entries(folder));
-            files.into_iter().find(|file| file.file_name().is_some_and(|name| wanted(name.as_bytes())))
-        };
         let mut words: Vec<OsString> = match kind {
             CudaRuntime::None => Vec::new(),
             CudaRuntime::Static => {
-                let library = find(|name| name == b"libcudart_static.a")
+                let library = self
+                    .library(|name| name == b"libcudart_static.a")
                     .map_or("-lcudart_static".into(), PathBuf::into);
                 vec![library, "-lrt".into()]
             }
             // NVIDIA's wheels have only the versioned name.
-            CudaRuntime::Shared => match find(|name| name.starts_with(b"libcudart.so")) {
+            CudaRuntime::Shared => match self.library(|name| name.starts_with(b"libcudart.so")) {
                 Some(library) => {
                     let folder = library.parent().unwrap_or(&library).into();
                     vec![library.into(), "-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder]

@@ -1,5 +1,7 @@
 //! The note in each object's `.comment` section that says what it was built for.
 
+use clap::ValueEnum;
+
 use crate::Target;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::driver::arguments::{Input, OwnOptions};
@@ -31,8 +33,9 @@ impl Marker {
         let vvl =
             fields.split_once("vvl=").and_then(|(_, value)| value.trim_matches(['(', ')', ' ']).parse().ok());
         Some(Self {
-            target: [Target::Cpu, Target::Cuda, Target::Check]
-                .into_iter()
+            target: Target::value_variants()
+                .iter()
+                .copied()
                 .find(|&target| field("target") == Some(target.name())),
             vvl,
             architectures: field("gpu-arch").and_then(|list| list.parse().ok()),
@@ -66,8 +69,9 @@ pub fn defines(target: Target, input: &Input) -> [String; 2] {
 }
 
 /// A header that marks nvcc's object. nvlink itself only warns of a mismatched architecture.
-pub fn device_header(architectures: &Architectures, input: &Input) -> String {
-    let marker = format!("{START}target=cuda gpu-arch={architectures} source={}", source_name(input));
+pub fn device_header(target: Target, architectures: &Architectures, input: &Input) -> String {
+    let marker =
+        format!("{START}target={} gpu-arch={architectures} source={}", target.name(), source_name(input));
     format!("#ifndef __CUDA_ARCH__\n__asm__(\".ident \\\"{marker}\\\"\");\n#endif\n")
 }
 

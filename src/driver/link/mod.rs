@@ -1,10 +1,12 @@
 //! Links a program or shared library, with the runtime for the target that its objects were built for.
 
+mod cuda_loader;
 mod device;
 mod libraries;
 pub mod marker;
 mod runtime;
 mod sharing;
+mod unified_runtime;
 mod units;
 
 use std::ffi::OsString;
@@ -79,7 +81,7 @@ impl<'a> Link<'a> {
         }
 
         let command = match self.claims().iter().find_map(|(_, marker)| marker.target) {
-            Some(Target::Cuda) => self.cuda_command(&folder)?,
+            Some(target @ (Target::Cuda | Target::Unified)) => self.cuda_command(target, &folder)?,
             Some(Target::Check) => {
                 instrument::check_flags(&self.context.invocation)?;
                 let archive = runtime::archive(self.context, Target::Check, None, &folder)?;
@@ -105,11 +107,11 @@ impl<'a> Link<'a> {
         Ok(())
     }
 
-    fn cuda_command(&mut self, folder: &Temporary) -> Result<Command> {
+    fn cuda_command(&mut self, target: Target, folder: &Temporary) -> Result<Command> {
         let toolkit = self.context.toolkit()?;
-        let (architectures, device_words) = loop {
+        let (architectures, mut device_words) = loop {
             let named = self.claims().into_iter().find_map(|(_, marker)| marker.architectures);
-            let architectures = Architectures::choose(named.as_ref(), toolkit)?;
+            let architectures = Architectures::choose(named.as_ref(), toolkit, target)?;
             match self.link_device_code(&architectures, folder)? {
                 Attempt::Linked(words) => break (architectures, words),
                 Attempt::NeedsMembers(flags) => self.arguments_to_pull_members.extend(flags),
@@ -117,13 +119,22 @@ impl<'a> Link<'a> {
             self.try_link(folder)?;
             check_agreement(&self.claims())?;
         };
-        let archive = runtime::archive(self.context, Target::Cuda, Some(&architectures), folder)?;
+        let archive = match target {
+            Target::Unified => unified_runtime::archive(self.context, &architectures, folder)?,
+            _ => runtime::archive(self.context, target, Some(&architectures), folder)?,
+        };
         let is_cudart = |argument: &Argument, name: &str| argument.name == "-l" && argument.value == name;
         let asks_for_shared = self.arguments.iter().any(|argument| is_cudart(argument, "cudart"));
         // Each static copy of CUDA's runtime knows only the kernels and variables of its own file.
         let default =
             if asks_for_shared || self.shares_runtime() { CudaRuntime::Shared } else { CudaRuntime::Static };
         let kind = self.context.invocation.own.cudart.unwrap_or(default);
+        // A unified program must start where that library is missing.
+        let is_asked_for = asks_for_shared || self.context.invocation.own.cudart.is_some();
+        let loads_on_demand = target == Target::Unified && kind == CudaRuntime::Shared && !is_asked_for;
+        if loads_on_demand {
+            device_words.push(self.cuda_loader(&archive, &device_words, folder)?.into());
+        }
         let is_kept = |argument: &Argument| {
             kind == CudaRuntime::None
                 || !(is_cudart(argument, "cudart") || is_cudart(argument, "cudart_static"))
@@ -140,7 +151,9 @@ impl<'a> Link<'a> {
                 arguments.filter(|(position, argument)| is_library(argument) && self.is_kept(*position));
             command = command.args(libraries.flat_map(|(_, argument)| &argument.words));
         }
-        Ok(command.args_if(self.lacks_openmp(), ["-fopenmp"]).args(toolkit.libraries(kind)))
+        let needs_threads = target.has_threads() && !self.context.invocation.asks_for_openmp();
+        let libraries = toolkit.libraries(if loads_on_demand { CudaRuntime::None } else { kind });
+        Ok(command.args_if(needs_threads || self.lacks_openmp(), ["-fopenmp"]).args(libraries))
     }
 
     /// Programs with target directives call `omp_get_wtime` and the like, and need no flag for the CPU.

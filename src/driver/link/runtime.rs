@@ -1,5 +1,6 @@
 //! Builds the runtime archive on first use, for one compiler and the flags that bear on it.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread;
@@ -43,17 +44,7 @@ pub fn archive(
     let invocation = &context.invocation;
     let cache = context.cache()?;
     let include_c = joined("-I", cache.runtime("runtime-c"));
-    let compile_c = || {
-        let shared =
-            invocation.named(MACHINE_FLAGS).chain(invocation.named(&["-fsanitize*", "-fno-sanitize*"]));
-        let openmp = invocation.last(&["-fopenmp=*"]).map_or("-fopenmp", |flag| &flag.name);
-        let command = context.compiler.command().args(["-c", "-O2", "-fPIC", "-w", "-D__TARGETDP_RUNTIME__"]);
-        command
-            .arg(&include_c)
-            .args(shared.flat_map(|flag| &flag.words))
-            .args_if(target == Target::Cpu, [openmp])
-            .args_if(target == Target::Check, ["-DTDP_CHECKED"])
-    };
+    let compile_c = c_compiler(context, target)?;
     let mut versions = vec![context.compiler.program.display().to_string(), context.compiler.version()?];
     let mut jobs = Vec::new();
     if let Some(architectures) = architectures {
@@ -83,17 +74,37 @@ pub fn archive(
 
     let words = jobs.iter().flat_map(Command::words).map(|word| word.as_encoded_bytes());
     let key = fingerprint(versions.iter().map(String::as_bytes).chain(words));
-    cache.get_or_build(&format!("libtargetdp-{}-{key}.a", target.name()), || build(jobs, folder))
+    let name = format!("libtargetdp-{}-{key}.a", target.name());
+    cache.get_or_build(&name, || build(jobs, &[], &name, folder))
 }
 
-/// Each job ends with its source file.
-fn build(jobs: Vec<Command>, folder: &Temporary) -> Result<PathBuf> {
+/// Gives commands that compile one of the runtime's C files.
+pub fn c_compiler(context: &Context, target: Target) -> Result<impl Fn() -> Command> {
+    let (invocation, include) = (&context.invocation, joined("-I", context.cache()?.runtime("runtime-c")));
+    Ok(move || {
+        let shared =
+            invocation.named(MACHINE_FLAGS).chain(invocation.named(&["-fsanitize*", "-fno-sanitize*"]));
+        let openmp = invocation.last(&["-fopenmp=*"]).map_or("-fopenmp", |flag| &flag.name);
+        let command = context.compiler.command().args(["-c", "-O2", "-fPIC", "-w", "-D__TARGETDP_RUNTIME__"]);
+        command
+            .arg(&include)
+            .args(shared.flat_map(|flag| &flag.words))
+            .args_if(target.has_threads(), [openmp])
+            .args_if(target == Target::Check, ["-DTDP_CHECKED"])
+    })
+}
+
+/// The name of a source file's member of the archive.
+pub fn member_name(source: &Path) -> OsString {
+    let parent = source.parent().and_then(Path::file_name).unwrap_or_default();
+    joined(joined(parent, "-"), source.with_extension("o").file_name().unwrap_or_default())
+}
+
+/// Each job ends with its source file. `ready` are more members.
+pub fn build(jobs: Vec<Command>, ready: &[PathBuf], name: &str, folder: &Temporary) -> Result<PathBuf> {
     let object_of = |job: &Command| {
         let source = Path::new(job.words().last().map_or("".as_ref(), |word| word.as_os_str()));
-        let parent = source.parent().and_then(Path::file_name).unwrap_or_default();
-        folder
-            .path()
-            .join(joined(joined(parent, "-"), source.with_extension("o").file_name().unwrap_or_default()))
+        folder.path().join(member_name(source))
     };
     let objects: Vec<_> = jobs.iter().map(object_of).collect();
     let waiting = Mutex::new(jobs.into_iter().zip(&objects));
@@ -116,12 +127,12 @@ fn build(jobs: Vec<Command>, folder: &Temporary) -> Result<PathBuf> {
             .into_iter()
             .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })?;
-    let archive = folder.path().join("libtargetdp.a");
-    Command::tool("ar").arg("rcsD").arg(&archive).args(&objects).run_or(unbuildable)?;
+    let archive = folder.path().join(name);
+    Command::tool("ar").arg("rcsD").arg(&archive).args(&objects).args(ready).run_or(unbuildable)?;
     Ok(archive)
 }
 
-fn unbuildable() -> Diagnostic {
+pub fn unbuildable() -> Diagnostic {
     Diagnostic::new(Code::RuntimeBuild, "cannot build the targetDP runtime with this compiler")
         .help("the compiler's words follow; for clang, OpenMP is a package of its own, such as libomp-dev")
 }

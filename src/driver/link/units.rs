@@ -94,6 +94,13 @@ pub fn symbol_of_each_member(archive: &Path, wanted: impl Fn(&str) -> bool) -> V
     names
 }
 
+/// The global names that an object defines, or else those that it needs.
+pub fn global_names(object: &[u8], are_defined: bool) -> Vec<String> {
+    let Ok(file) = object::File::parse(object) else { return Vec::new() };
+    let symbols = file.symbols().filter(|symbol| symbol.is_global() && symbol.is_undefined() != are_defined);
+    symbols.filter_map(|symbol| symbol.name().ok()).map(str::to_owned).collect()
+}
+
 fn map(path: &Path) -> Option<Mmap> {
     let file = path.is_file().then(|| File::open(path).ok())??;
     // SAFETY: the inputs of a link do not change while it runs; the linker maps them too.
@@ -155,7 +162,7 @@ impl Unit {
     }
 }
 
-fn is_runtime_name(name: &str) -> bool {
+pub fn is_runtime_name(name: &str) -> bool {
     // The plain functions also have symbols such as `tdp_targetMalloc` and `tdp_acc_init`.
     let is_label = |rest: &str| is_api_name(rest) || rest.starts_with("acc_");
     has_runtime_prefix(name)

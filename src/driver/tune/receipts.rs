@@ -45,7 +45,7 @@ pub fn leave(invocation: &Invocation) {
             ("vvl", invocation.names_vvl()),
             ("native", invocation.has(&["-march=*", "-mcpu=*"])),
             ("checked", invocation.target() == Target::Check),
-            ("processor", invocation.target() != Target::Cpu),
+            ("processor", !invocation.target().has_threads()),
         ];
         settled.iter().filter(|it| it.1).for_each(|(name, _)| add("fixed", name.as_ref()));
     }

@@ -87,8 +87,6 @@ static void check_lattice(int ny, int nz) {
 
 int main(void) {
   for (int nz = 3; nz <= 20; nz++) check_lattice(3 + nz % 4, nz);
-#ifndef __NVCC__
-  check_lattice(301, 203);
-#endif
+  if (!targetIsGPU()) check_lattice(301, 203);
   return PASS();
 }

@@ -6,7 +6,9 @@
 #include "../../check.h"
 
 /* Whether the device has memory of its own. */
-#if defined __NVCC__ || defined __TARGETDP_CHECKED__
+#ifdef __TARGETDP_UNIFIED__
+#define APART targetIsGPU()
+#elif defined __NVCC__ || defined __TARGETDP_CHECKED__
 #define APART 1
 #else
 #define APART 0
