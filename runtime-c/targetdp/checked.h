@@ -69,7 +69,16 @@ void tdp_end_guard(const tdp_guard *guard);
 
 /* Stands after a private array or struct that has no value. */
 void tdp_unset_private(const volatile void *variable, __SIZE_TYPE__ bytes);
-#define TDP_UNSET_PRIVATE(variable) tdp_unset_private(&(variable), sizeof(variable))
+/* gcc instruments no access to a variable whose address stays in its function, so a small one is set from a copy. */
+#define TDP_SMALL_SIZE(variable) \
+  __builtin_choose_expr(__builtin_constant_p(sizeof(variable)), sizeof(variable) <= 4096 ? sizeof(variable) : 1, 1)
+#define TDP_UNSET_PRIVATE(variable) __extension__({ \
+    struct __attribute__((__may_alias__)) tdp_bytes { char tdp_all[TDP_SMALL_SIZE(variable)]; }; \
+    struct tdp_bytes tdp_unset __attribute__((__aligned__(4))); \
+    __builtin_choose_expr(sizeof tdp_unset > 1, \
+        (tdp_unset_private(&tdp_unset, sizeof tdp_unset), (void)(*(struct tdp_bytes *)&(variable) = tdp_unset)), \
+        tdp_unset_private(&(variable), sizeof(variable))); \
+  })
 
 /* Reads a number of 4 or 8 bytes from a private array or struct. */
 void tdp_report_unset_private(const char *name, __SIZE_TYPE__ bytes);
