@@ -91,7 +91,8 @@ static void only_assigned(void) {
 
 /* A GPU has none of these. */
 static void wide_types(void) {
-#if !defined __TARGETDP_UNIFIED__ && !APART
+#ifdef __TARGETDP_UNIFIED__
+#elif !APART
   double complex sum = 1;
   float complex product = 1;
   long double most = -1;
