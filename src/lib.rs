@@ -13,6 +13,7 @@ mod output;
 mod passes;
 mod profile;
 mod sema;
+mod skim;
 mod source;
 mod survey;
 mod syntax;

@@ -16,7 +16,7 @@ pub fn build(context: &Context) -> Result<()> {
     let invocation = &context.invocation;
     context.show(invocation.directives.remarks.clone())?;
     let inputs = invocation.inputs();
-    let is_probe = inputs.is_empty() && !invocation.has(&["-l"]);
+    let is_probe = invocation.is_probe();
     if is_probe && (invocation.arguments.is_empty() || invocation.own.run || invocation.own.emit.is_some()) {
         let help = "name a C file, as in `targetdp-cc flow.c -o flow`; `targetdp-cc --help` tells more";
         return Err(Diagnostic::new(Code::CommandLine, "no input files").help(help).into());
@@ -34,7 +34,7 @@ pub fn build(context: &Context) -> Result<()> {
             (input, files::check_input(invocation, input).and_then(|()| preprocess::examine(context, input)))
         })
         .collect();
-    let linker_inputs_exist = context.for_each(linker_inputs, |input| files::check_input(invocation, input));
+    let linker_inputs_exist = context.for_each(&linker_inputs, |input| files::check_input(invocation, input));
     if invocation.own.emit.is_some() {
         context.for_each(examined, |(input, source)| emit::lowered(context, input, source?))?;
         return linker_inputs_exist.map(drop);
@@ -42,16 +42,22 @@ pub fn build(context: &Context) -> Result<()> {
     let is_plain = examined.iter().all(|(input, source)| {
         source.as_ref().is_ok_and(Source::needs_nothing) && !compile::instrument::applies(invocation, input)
     });
-    if invocation.stage() != Stage::Link {
-        linker_inputs_exist?;
-        if is_plain {
-            return context.host_command().args(all_words(context)).run();
+    if invocation.stage() != Stage::Link || (!inputs.is_empty() && inputs.iter().all(Input::is_header)) {
+        if is_plain && !invocation.own.run {
+            return whole_command(context).run();
         }
         let stop_early = |(input, source): (&Input, Result<Source>)| match invocation.stage() {
             Stage::Preprocess => emit::preprocessed(context, input, source?),
             _ => compile::compile(context, input, source?, &output_for(context, input)),
         };
-        return context.for_each(examined, stop_early).map(drop);
+        context.for_each(examined, stop_early)?;
+        linker_inputs_exist?;
+        if linker_inputs.is_empty() {
+            return Ok(());
+        }
+        // The host compiler warns that they go unused.
+        let command = context.host_command().args(invocation.words(&[Role::Stage, Role::Warning])).arg("-c");
+        return command.args(linker_inputs.iter().map(|input| &input.path)).run();
     }
 
     let (program, _program_folder) = program_path(context)?;
@@ -65,12 +71,18 @@ pub fn build(context: &Context) -> Result<()> {
         && !Link::new(context, invocation.arguments.clone()).may_use_targetdp()
     {
         let names_output = invocation.own.run && invocation.output().is_none();
-        let command = context.host_command().args(all_words(context));
-        command.args_if(names_output, ["-o".as_ref(), program.as_os_str()]).run()?;
+        whole_command(context).args_if(names_output, ["-o".as_ref(), program.as_os_str()]).run()?;
     } else {
         let mut arguments = invocation.arguments.clone();
+        // Makefiles pass headers along with `$^`. gcc precompiles them, and the program overwrites the result.
+        let (headers, examined): (Vec<_>, Vec<_>) =
+            examined.into_iter().partition(|(input, _)| input.is_header());
+        for (input, source) in headers {
+            source?;
+            arguments[input.position].role = Role::Preprocessor;
+        }
         let _objects = context.for_each(examined, |(input, source)| {
-            let (object, guard) = temporary_object(context, input, &program)?;
+            let (object, guard) = temporary_object(context, input)?;
             compile::compile(context, input, source?, &object)?;
             arguments[input.position] = Argument::input(object);
             Ok(guard)
@@ -87,6 +99,10 @@ pub fn build(context: &Context) -> Result<()> {
         Command::program(Path::new(".").join(&program)).args(&invocation.program_arguments).run()?;
     }
     Ok(())
+}
+
+fn whole_command(context: &Context) -> Command {
+    context.host_command().with_rule_variables().args(all_words(context))
 }
 
 fn all_words(context: &Context) -> impl Iterator<Item = &std::ffi::OsString> {
@@ -114,15 +130,23 @@ fn check_command(context: &Context, inputs: &[Input], sources: &[&Input]) -> Res
         ),
         Some(output) => files::check_output(output, inputs),
         None if invocation.own.run || invocation.own.emit.is_some() => Ok(()),
+        None if links && inputs.iter().all(Input::is_header) => Ok(()),
         None if links => files::check_output(Path::new("a.out"), inputs),
         None if invocation.stage() == Stage::Preprocess => Ok(()),
-        None => sources.iter().try_for_each(|input| files::check_output(&output_for(context, input), inputs)),
+        None => {
+            let mut compiled = sources.iter().filter(|input| input.language != Language::Foreign);
+            compiled.try_for_each(|input| files::check_output(&output_for(context, input), inputs))
+        }
     }
 }
 
 fn output_for(context: &Context, input: &Input) -> PathBuf {
     let suffix = if context.invocation.stage() == Stage::Assembly { ".s" } else { ".o" };
-    context.invocation.output().map_or_else(|| input.renamed(suffix), Path::to_owned)
+    match context.invocation.output() {
+        Some(output) => output.to_owned(),
+        None if input.is_header() => joined(&input.path, ".gch").into(),
+        None => input.renamed(suffix),
+    }
 }
 
 fn program_path(context: &Context) -> Result<(PathBuf, Option<Temporary>)> {
@@ -138,15 +162,19 @@ fn program_path(context: &Context) -> Result<(PathBuf, Option<Temporary>)> {
 }
 
 /// Coverage notes and the like take their names from the object, which then stands where gcc's would.
-fn temporary_object(context: &Context, input: &Input, program: &Path) -> Result<(PathBuf, Temporary)> {
-    if context.invocation.writes_side_files() && !files::is_stream(program) {
-        let stem = if program.ends_with("a.out") { program.with_extension("") } else { program.to_owned() };
-        let object = PathBuf::from(joined(joined(stem, "-"), input.renamed(".o")));
-        if !object.exists() {
-            let guard = Temporary::output(&object);
-            return Ok((object, guard));
-        }
+fn temporary_object(context: &Context, input: &Input) -> Result<(PathBuf, Option<Temporary>)> {
+    let invocation = &context.invocation;
+    let is_only_run = invocation.own.run && invocation.output().is_none();
+    if !invocation.writes_side_files() || is_only_run || invocation.output().is_some_and(files::is_stream) {
+        let folder = Temporary::folder()?;
+        return Ok((folder.path().join(input.renamed(".o")), Some(folder)));
     }
-    let folder = Temporary::folder()?;
-    Ok((folder.path().join(input.renamed(".o")), folder))
+    let stem = invocation.side_file_stem(input);
+    if invocation.has(&["-save-temps*"]) {
+        return Ok((joined(stem, ".o").into(), None));
+    }
+    // The user may have a `.o` of that name.
+    let object = PathBuf::from(joined(stem, ".tdp-object"));
+    let guard = Temporary::output(&object);
+    Ok((object, Some(guard)))
 }

@@ -2,6 +2,7 @@
 //!
 //! Each file appears by a rename, so that neither a parallel build nor a killed one sees half of it.
 
+use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
@@ -11,6 +12,7 @@ use etcetera::BaseStrategy;
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::cleanup::Temporary;
+use super::process::joined;
 use super::report::{Result, reason};
 use crate::diagnostics::{Code, Diagnostic};
 
@@ -120,6 +122,12 @@ impl Cache {
     /// For `-isystem`, which puts our `openacc.h` ahead of the host compiler's own.
     pub fn directive_headers_folder(&self) -> PathBuf {
         self.root.join(DIRECTIVE_HEADERS_FOLDER)
+    }
+
+    /// Keeps the cache's place out of objects. Compilers differ on where to split a flag with two `=`.
+    pub fn prefix_map(&self) -> Option<OsString> {
+        let is_plain = !self.root.as_os_str().as_encoded_bytes().contains(&b'=');
+        is_plain.then(|| joined(joined("-ffile-prefix-map=", &self.root), "=targetdp-cc"))
     }
 
     /// A path that starts with `runtime-c` or `runtime-cuda`.

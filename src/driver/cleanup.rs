@@ -15,8 +15,10 @@ use crate::diagnostics::{Code, Diagnostic};
 /// How long interrupted children get to remove their own files.
 const GRACE: Duration = Duration::from_secs(2);
 
+type Remover = fn(&Path);
+
 struct Pending {
-    paths: Vec<PathBuf>,
+    paths: Vec<(PathBuf, Remover)>,
     children: Vec<u32>,
     /// Those children that lead a process group, which a terminal's interrupt does not reach.
     groups: Vec<u32>,
@@ -59,7 +61,7 @@ pub fn watch_for_interrupts() {
             .wait_timeout_while(pending, GRACE, |pending| !pending.children.is_empty())
             .unwrap_or_else(PoisonError::into_inner);
         groups.iter().for_each(|&group| signal_group(group, libc::SIGKILL));
-        pending.paths.iter().for_each(|path| remove(path));
+        pending.paths.iter().for_each(|(path, remove)| remove(path));
         let _ = io::Write::write_all(&mut io::stderr(), pending.last_words.as_bytes());
         die_by(signal);
     });
@@ -142,16 +144,14 @@ impl Temporary {
                     .help("set TMPDIR to a folder that you can write to")
             })?;
         let path = folder.keep();
-        pending.paths.push(path.clone());
+        pending.paths.push((path.clone(), remove_folder));
         Ok(Self { path })
     }
 
-    /// An output that is about to be written. What is no file, such as `/dev/null`, is never removed.
+    /// An output that is about to be written. A link, a pipe or a device is never removed.
     pub fn output(path: &Path) -> Self {
-        let is_removable =
-            path != Path::new("-") && fs::symlink_metadata(path).map_or(true, |data| data.is_file());
-        if is_removable {
-            proceed(lock()).paths.push(path.to_owned());
+        if path != Path::new("-") {
+            proceed(lock()).paths.push((path.to_owned(), remove_ordinary_file));
         }
         Self { path: path.to_owned() }
     }
@@ -170,21 +170,34 @@ impl Temporary {
         Ok(path)
     }
 
-    pub fn keep(self) {
-        proceed(lock()).paths.retain(|path| *path != self.path);
+    /// Another guard of the same path still holds.
+    pub fn keep(mut self) {
+        self.release(&mut proceed(lock()));
+        self.path.clear();
+    }
+
+    fn release(&self, pending: &mut Pending) -> Option<Remover> {
+        let position = pending.paths.iter().position(|(path, _)| *path == self.path)?;
+        Some(pending.paths.swap_remove(position).1)
     }
 }
 
 impl Drop for Temporary {
     fn drop(&mut self) {
         let mut pending = proceed(lock());
-        if let Some(position) = pending.paths.iter().position(|path| *path == self.path) {
-            remove(&pending.paths.swap_remove(position));
+        if let Some(remove) = self.release(&mut pending) {
+            remove(&self.path);
         }
     }
 }
 
-fn remove(path: &Path) {
-    // A tool that failed may never have made the file.
-    let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+fn remove_folder(path: &Path) {
+    let _ = fs::remove_dir_all(path);
+}
+
+/// It looks only now, since the assembler and the linker put a file in the place of a link.
+pub fn remove_ordinary_file(path: &Path) {
+    if fs::symlink_metadata(path).is_ok_and(|data| data.is_file()) {
+        let _ = fs::remove_file(path);
+    }
 }

@@ -25,7 +25,7 @@ pub struct Context {
     pub standard_input: Option<PathBuf>,
     cache: OnceCell<Cache>,
     toolkit: OnceCell<std::result::Result<Toolkit, Diagnostic>>,
-    _copies: Vec<Temporary>,
+    copies: Vec<Temporary>,
 }
 
 impl Context {
@@ -34,7 +34,10 @@ impl Context {
         // C files are read several times, and a pipe only once.
         let mut copies = Vec::new();
         let mut standard_input = None;
-        for input in invocation.inputs().into_iter().filter(|input| input.language == Language::C) {
+        let is_c = |input: &Input| {
+            matches!(input.language, Language::C | Language::PreprocessedC | Language::Header)
+        };
+        for input in invocation.inputs().into_iter().filter(is_c) {
             let is_pipe = fs::metadata(&input.path).is_ok_and(|data| data.file_type().is_fifo());
             if !is_pipe && !input.is_standard_input() {
                 continue;
@@ -46,7 +49,7 @@ impl Context {
             }
             .map_err(|error| unreadable(&input.path, &error))?;
             let folder = Temporary::folder()?;
-            let copy = folder.write(input.renamed(".c"), &text)?;
+            let copy = folder.write(input.path.file_name().unwrap_or("-".as_ref()), &text)?;
             copies.push(folder);
             if input.is_standard_input() {
                 standard_input.get_or_insert(copy);
@@ -55,7 +58,11 @@ impl Context {
             }
         }
         let (cache, toolkit) = Default::default();
-        Ok(Self { invocation, compiler, standard_input, cache, toolkit, _copies: copies })
+        Ok(Self { invocation, compiler, standard_input, cache, toolkit, copies })
+    }
+
+    pub fn folders_of_copies(&self) -> impl Iterator<Item = &Path> {
+        self.copies.iter().map(Temporary::path)
     }
 
     pub fn cache(&self) -> Result<&Cache> {
@@ -96,10 +103,14 @@ impl Context {
 
     /// The host compiler with our headers ahead of any that the user's flags will add.
     pub fn host_command_with_headers(&self) -> Result<Command> {
+        Ok(self.host_command().args(self.header_flags()?))
+    }
+
+    pub fn header_flags(&self) -> Result<Vec<OsString>> {
         let cache = self.cache()?;
         let folders =
             [joined("-I", cache.include_folder()), joined("-isystem", cache.directive_headers_folder())];
-        Ok(self.host_command().args(folders).arg("-D_TDP_INCLUDED"))
+        Ok(folders.into_iter().chain(cache.prefix_map()).chain(["-D_TDP_INCLUDED".into()]).collect())
     }
 
     /// The user's flags for compiling a file from its original text.

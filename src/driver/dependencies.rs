@@ -5,47 +5,118 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Input, Invocation, Stage};
+use super::cleanup::Temporary;
 use super::context::Context;
-use super::files::write_output;
+use super::files::{append_to_output, write_output};
+use super::process::joined;
 use super::report::Result;
 
-const WHILE_COMPILING: &[&str] = &["-MD", "-MMD", "-Wp,-MD,*", "-Wp,-MMD,*"];
+/// Each asks gcc to add a rule to a file, as `FILE` or `FILE TARGET`. Only the second lists system headers.
+pub const RULE_VARIABLES: [&str; 2] = ["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"];
 
-/// Where the rule goes, if the user wants one beside the real output.
-pub fn file(invocation: &Invocation, input: &Input) -> Option<PathBuf> {
-    let request = invocation.last(WHILE_COMPILING)?;
-    let in_request =
-        request.words[0].as_bytes().splitn(3, |&byte| byte == b',').nth(2).map(OsStr::from_bytes);
-    let named = invocation.last(&["-MF"]).map(|flag| flag.value.as_os_str()).or(in_request);
-    Some(match (named, invocation.output()) {
-        (Some(name), _) => name.into(),
-        (None, Some(output)) => output.with_extension("d"),
-        (None, None) => input.renamed(".d"),
+/// A rule that the user wants beside the real output. The compiler writes it to a temporary file first.
+pub struct Request {
+    /// They give the rule that the user's own command would, whatever our `-o` is.
+    pub flags: Vec<OsString>,
+    pub destination: PathBuf,
+    appends: bool,
+    folder: Temporary,
+}
+
+impl Request {
+    pub fn of(context: &Context, input: &Input) -> Result<Option<Self>> {
+        let invocation = &context.invocation;
+        let from_flags = || Some((from_flags(context, input)?, false));
+        let from_variable = || Some((from_variable()?, true)).filter(|_| !invocation.has(&["-M", "-MM"]));
+        let Some(((destination, mut flags), appends)) = from_flags().or_else(from_variable) else {
+            return Ok(None);
+        };
+        if !flags.iter().any(|flag| [b"-MT", b"-MQ"].iter().any(|name| flag.as_bytes().starts_with(*name))) {
+            flags.extend(["-MQ".into(), default_target(context, input).into()]);
+        }
+        let folder = Temporary::folder()?;
+        flags.extend(["-MF".into(), folder.path().join("rule").into()]);
+        Ok(Some(Self { flags, destination, appends, folder }))
+    }
+
+    /// Plain assembly gives no rule.
+    pub fn deliver(&self, context: &Context) -> Result<()> {
+        let Ok(rule) = std::fs::read(self.folder.path().join("rule")) else { return Ok(()) };
+        let write = if self.appends { append_to_output } else { write_output };
+        write(&self.destination, &without_ours(context, &rule)?)
+    }
+}
+
+/// The options for rules with their values, in whichever form they were given.
+fn options(invocation: &Invocation) -> impl Iterator<Item = (String, &OsStr)> {
+    invocation.named(&["-M*", "-Wp,-M*"]).map(|flag| match flag.words[0].as_bytes().strip_prefix(b"-Wp,") {
+        Some(list) => {
+            let mut parts = list.splitn(2, |&byte| byte == b',').map(OsStr::from_bytes);
+            (parts.next().unwrap_or_default().display().to_string(), parts.next().unwrap_or_default())
+        }
+        None => (flag.name.clone(), flag.value.as_os_str()),
     })
 }
 
-/// Flags that write to `destination` the rule that the user's own command would, whatever our `-o` is.
-pub fn flags(invocation: &Invocation, input: &Input, destination: &Path) -> Vec<OsString> {
-    let kind = if invocation.has(&["-MMD", "-Wp,-MMD,*"]) { "-MMD" } else { "-MD" };
-    let mut flags = vec![kind.into(), "-MF".into(), destination.into()];
-    flags.extend(invocation.named(&["-MT", "-MQ", "-MP"]).flat_map(|flag| flag.words.clone()));
-    if !invocation.has(&["-MT", "-MQ"]) {
-        let output = invocation.output().filter(|_| invocation.stage() != Stage::Preprocess);
-        flags.extend(["-MQ".into(), output.map_or_else(|| input.renamed(".o"), Path::to_owned).into()]);
+fn from_flags(context: &Context, input: &Input) -> Option<(PathBuf, Vec<OsString>)> {
+    let invocation = &context.invocation;
+    let (mut kind, mut named, mut flags) = (None, None, Vec::new());
+    for (name, value) in options(invocation) {
+        match name.as_str() {
+            "-MMD" => kind = Some("-MMD"),
+            "-MD" => kind = kind.or(Some("-MD")),
+            "-MT" | "-MQ" => flags.extend([name.clone().into(), value.to_owned()]),
+            "-MP" => flags.push("-MP".into()),
+            _ => {}
+        }
+        if matches!(name.as_str(), "-MF" | "-MD" | "-MMD") && !value.is_empty() {
+            named = Some(PathBuf::from(value));
+        }
     }
-    flags
+    flags.push(kind?.into());
+    let stops_early = invocation.has(&["-c", "-S", "-E"]) || invocation.own.emit.is_some();
+    let destination = named.unwrap_or_else(|| match invocation.output() {
+        Some(output) => output.with_extension("d"),
+        None if stops_early || context.compiler.is_clang().unwrap_or(false) => input.renamed(".d"),
+        None => joined(invocation.side_file_stem(input), ".d").into(),
+    });
+    Some((destination, flags))
 }
 
-pub fn write(context: &Context, destination: &Path, rule: &[u8]) -> Result<()> {
-    write_output(destination, &without_folder(rule, &context.cache()?.include_folder()))
+fn from_variable() -> Option<(PathBuf, Vec<OsString>)> {
+    let mut kinds = RULE_VARIABLES.into_iter().zip(["-MMD", "-MD"]);
+    let (value, kind) = kinds.find_map(|(name, kind)| Some((std::env::var_os(name)?, kind)))?;
+    let mut parts = value.as_bytes().splitn(2, |&byte| byte == b' ').map(OsStr::from_bytes);
+    let file = parts.next()?.into();
+    let target = parts.flat_map(|target| ["-MT".into(), target.to_owned()]);
+    Some((file, target.chain([kind.into()]).collect()))
 }
 
-fn without_folder(rules: &[u8], folder: &Path) -> Vec<u8> {
-    let folder = escaped(folder.as_os_str().as_bytes());
+fn default_target(context: &Context, input: &Input) -> PathBuf {
+    let invocation = &context.invocation;
+    // gcc's preprocessor hears of `-o` only from the driver's own `-MD`.
+    let knows_output = || {
+        invocation.stage() != Stage::Preprocess
+            && (invocation.has(&["-MD", "-MMD"]) || context.compiler.is_clang().unwrap_or(false))
+    };
+    match invocation.output().filter(|_| knows_output()) {
+        Some(output) => output.to_owned(),
+        None if input.path == Path::new("-") => input.path.clone(),
+        None => input.renamed(".o"),
+    }
+}
+
+pub fn without_ours(context: &Context, rules: &[u8]) -> Result<Vec<u8>> {
+    let include_folder = context.cache()?.include_folder();
+    Ok(without_folders(rules, context.folders_of_copies().chain([include_folder.as_path()])))
+}
+
+fn without_folders<'a>(rules: &[u8], folders: impl IntoIterator<Item = &'a Path>) -> Vec<u8> {
+    let folders: Vec<_> = folders.into_iter().map(|folder| escaped(folder.as_os_str().as_bytes())).collect();
     let mut text = Vec::new();
     for mut rule in split(rules) {
         // The empty rule that -MP adds for one of our headers goes whole.
-        rule.retain(|word| !word.starts_with(&folder));
+        rule.retain(|word| !folders.iter().any(|folder| word.starts_with(folder)));
         if !rule.is_empty() {
             text.extend(rule.iter().take(2).copied().collect::<Vec<_>>().join(&b' '));
             rule.iter().skip(2).for_each(|word| text.extend([b" \\\n ", *word].concat()));
@@ -93,7 +164,7 @@ mod tests {
     fn our_headers_leave_the_rule_and_its_phony_targets() {
         let rules =
             b"a.o: a.c /my\\ cache/api.h \\\n my\\ b.h /my\\ cache/x.h\n\n/my\\ cache/api.h:\nmy\\ b.h:\n";
-        let kept = without_folder(rules, Path::new("/my cache"));
+        let kept = without_folders(rules, [Path::new("/my cache")]);
         assert_eq!(String::from_utf8_lossy(&kept), "a.o: a.c \\\n my\\ b.h\nmy\\ b.h:\n");
     }
 }

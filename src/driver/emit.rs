@@ -6,10 +6,12 @@ use super::arguments::{Emit, Input, Language, Role};
 use super::cleanup::Temporary;
 use super::compile::{CheckDepth, Translated, start_check, translate_and_report};
 use super::context::Context;
+use super::dependencies::{Request, without_ours};
 use super::files::{check_output, is_stream, write_output};
-use super::preprocess::{Source, translation_view};
+use super::preprocess::{Preprocessed, Source, translation_view};
+use super::process::Command;
 use super::report::{Failure, Result, print_error};
-use super::{cuda, dependencies};
+use super::{cache, cuda};
 
 const NO_DEVICE_CODE: &[u8] = b"/* This file has no device code. */\n";
 
@@ -26,10 +28,7 @@ pub fn lowered(context: &Context, input: &Input, source: Source) -> Result<()> {
         if is_checkable && !preprocessed.lacks_cuda_header {
             start_check(context, input, preprocessed, CheckDepth::Syntax)?.succeed()?;
         }
-        if let (Some(file), Some(rule)) = (dependencies::file(invocation, input), &preprocessed.dependencies)
-        {
-            dependencies::write(context, &file, rule)?;
-        }
+        preprocessed.write_rule(context)?;
     }
     if let (Source::Plain { forced_includes }, Language::C) = (&source, input.language) {
         // A file also looks plain when preprocessing stops before its first use of targetDP.
@@ -75,34 +74,53 @@ pub fn lowered(context: &Context, input: &Input, source: Source) -> Result<()> {
 /// For a targetDP file, `-E` shows what the translator sees: the keywords are still there.
 pub fn preprocessed(context: &Context, input: &Input, source: Source) -> Result<()> {
     let invocation = &context.invocation;
-    let preprocessed = match source {
-        Source::TargetDp(preprocessed) => preprocessed,
+    let (command, preprocessed) = match source {
         Source::Cuda => return Err(cuda::only_objects(input).into()),
         Source::Plain { forced_includes } => {
-            let roles = [Role::PreprocessorOutput, Role::Dependency, Role::Stage, Role::Output];
-            let command = context.host_command().args(forced_includes).args(context.compile_flags());
-            return command.args(invocation.words(&roles)).args(input.words()).run();
+            (context.host_command().args(forced_includes).args(context.compile_flags()), None)
+        }
+        Source::TargetDp(preprocessed) => {
+            let command = translation_view(context, &preprocessed.forced_includes)?;
+            (command.args(invocation.words(&[Role::Warning])), Some(preprocessed))
         }
     };
-    let command =
-        translation_view(context, &preprocessed.forced_includes)?.args(invocation.words(&[Role::Warning]));
+    let command = command.args_if(invocation.has(&["-v"]), ["-v"]);
+    let request = Request::of(context, input)?;
     if !invocation.has(&["-M", "-MM"]) {
-        command
-            .args(invocation.words(&[Role::PreprocessorOutput, Role::Output]))
+        let command = command
+            .args(invocation.words(&[Role::PreprocessorOutput]))
+            .args(request.iter().flat_map(|request| &request.flags))
             .arg("-E")
-            .args(input.words())
-            .run()?;
-        return match (dependencies::file(invocation, input), &preprocessed.dependencies) {
-            (Some(file), Some(rule)) => dependencies::write(context, &file, rule),
-            _ => Ok(()),
-        };
+            .args(input.words());
+        match preprocessed.as_ref().and_then(note_on_macros).filter(|_| !invocation.has(&["-P", "-dM"])) {
+            // A pipe can be opened only once.
+            Some(note) => {
+                let text = [printed_by(command)?, note.into_bytes()].concat();
+                write_output(invocation.output().unwrap_or(Path::new("-")), &text)?;
+            }
+            None => command.args(invocation.words(&[Role::Output])).run()?,
+        }
+        return request.map_or(Ok(()), |request| request.deliver(context));
     }
     let flags = invocation.named(&["-M", "-MM", "-MG", "-MP", "-MT", "-MQ"]).flat_map(|flag| &flag.words);
-    let rule = command.args(flags).args(input.words()).capture()?;
-    print_error(&rule.stderr);
-    if !rule.status.success() {
-        return Err(Failure::Tool(rule.status));
-    }
-    let file = invocation.last(&["-MF"]).map(|flag| flag.path()).or(invocation.output());
-    dependencies::write(context, file.unwrap_or(Path::new("-")), &rule.stdout)
+    let rule = printed_by(command.args(flags).args(input.words()))?;
+    let named = invocation.last(&["-MF"]).map(|flag| flag.path());
+    let file =
+        named.or(request.as_ref().map(|request| request.destination.as_path())).or(invocation.output());
+    write_output(file.unwrap_or(Path::new("-")), &without_ours(context, &rule)?)
+}
+
+fn printed_by(command: Command) -> Result<Vec<u8>> {
+    let output = command.capture()?;
+    print_error(&output.stderr);
+    if output.status.success() { Ok(output.stdout) } else { Err(Failure::Tool(output.status)) }
+}
+
+/// Macros stay unexpanded in `#pragma acc`. ccache goes by this text, and must see when they change.
+fn note_on_macros(preprocessed: &Preprocessed) -> Option<String> {
+    let lines = || preprocessed.text.split(|&byte| byte == b'\n');
+    let macros = lines().filter(|line| line.starts_with(b"#define ") || line.starts_with(b"#undef "));
+    let has_directives =
+        lines().any(|line| line.starts_with(b"#pragma acc ") || line.starts_with(b"#pragma omp "));
+    has_directives.then(|| format!("/* The macros of the directives: {} */\n", cache::fingerprint(macros)))
 }

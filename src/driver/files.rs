@@ -1,7 +1,7 @@
 //! Checks the user's inputs and outputs before any tool meets them.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -21,6 +21,11 @@ pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
         || path.parent() == Some(Path::new("/dev"))
         || fs::metadata(path).is_ok_and(|data| !data.is_file())
+}
+
+/// Whether it is a link, a pipe or a device. What is written to one cannot be taken back.
+pub fn is_special(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|data| !data.is_file())
 }
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
@@ -87,10 +92,25 @@ pub fn write_output(path: &Path, contents: &[u8]) -> Result<()> {
     if path == Path::new("-") {
         return print(contents);
     }
+    let mut file = File::create(path).map_err(|error| unwritable(path, &error))?;
     let partial = Temporary::output(path);
-    fs::write(path, contents).map_err(|error| unwritable(path, &error))?;
+    file.write_all(contents).map_err(|error| unwritable(path, &error))?;
     partial.keep();
     Ok(())
+}
+
+pub fn append_to_output(path: &Path, contents: &[u8]) -> Result<()> {
+    if path == Path::new("-") {
+        return print(contents);
+    }
+    let file = File::options().create(true).append(true).open(path);
+    Ok(file.and_then(|mut file| file.write_all(contents)).map_err(|error| unwritable(path, &error))?)
+}
+
+/// Changes when the file is replaced.
+pub fn identity(path: &Path) -> String {
+    let data = fs::metadata(path).map(|data| (data.len(), data.mtime(), data.mtime_nsec()));
+    format!("{} {:?}", path.display(), data.unwrap_or_default())
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {

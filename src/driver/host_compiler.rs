@@ -1,6 +1,8 @@
 //! Finds the user's C compiler.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::arguments::split_like_a_shell;
@@ -29,12 +31,10 @@ impl HostCompiler {
                 let message = format!("cannot find the host compiler `{}`", name.display());
                 return Err(missing(message).into());
             }
-            Some(name) => other_than_us(&name),
+            Some(name) => others_than_us(&name).next(),
             None => None,
         };
-        let program = program
-            .or_else(|| ["gcc", "cc"].into_iter().find_map(other_than_us))
-            .ok_or_else(|| missing("cannot find a C compiler: neither gcc nor cc is on PATH".into()))?;
+        let program = program.or_else(|| usual_compilers().next()).ok_or_else(none_on_path)?;
         Ok(Self { program, leading_words: words })
     }
 
@@ -44,11 +44,24 @@ impl HostCompiler {
         if process::depth() > DEEPEST {
             return Err(missing("the host compiler keeps calling targetdp-cc back".into()).into());
         }
-        Self::find(None)
+        // If we are called back again, the `gcc` that we chose was itself a wrapper.
+        let program = usual_compilers().take(process::depth() as usize).last().ok_or_else(none_on_path)?;
+        Ok(Self { program, leading_words: Vec::new() })
     }
 
     pub fn command(&self) -> Command {
         Command::tool(&self.program).args(&self.leading_words).reads_response_files()
+    }
+
+    /// Whether it is gcc or clang itself, and no wrapper that might add flags of its own.
+    pub fn is_unwrapped(&self) -> bool {
+        let Ok(path) = std::fs::canonicalize(&self.program) else { return false };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut start = [0; 4];
+        self.leading_words.is_empty()
+            && name.split('-').any(|part| part == "gcc" || part == "clang")
+            && File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *b"\x7FELF"
     }
 
     pub fn version(&self) -> Result<String> {
@@ -61,10 +74,23 @@ impl HostCompiler {
     }
 }
 
-fn other_than_us(name: impl AsRef<OsStr>) -> Option<PathBuf> {
+fn usual_compilers() -> impl Iterator<Item = PathBuf> {
+    let mut seen = Vec::new();
+    ["gcc", "cc"].into_iter().flat_map(|name| others_than_us(name.as_ref())).filter(move |path| {
+        let is_new = !seen.iter().any(|earlier: &PathBuf| is_same_file(earlier, path));
+        seen.push(path.clone());
+        is_new
+    })
+}
+
+fn others_than_us(name: &OsStr) -> impl Iterator<Item = PathBuf> {
     let us = std::env::current_exe().unwrap_or_default();
-    let is_us = |path: &PathBuf| is_same_file(path, &us) || path.ends_with("targetdp-cc");
-    which::which_all(name).ok()?.find(|path| !is_us(path))
+    let is_other = move |path: &PathBuf| !is_same_file(path, &us) && !path.ends_with("targetdp-cc");
+    which::which_all(name).into_iter().flatten().filter(is_other)
+}
+
+fn none_on_path() -> Diagnostic {
+    missing("cannot find a C compiler: neither gcc nor cc is on PATH".into())
 }
 
 fn missing(message: String) -> Diagnostic {

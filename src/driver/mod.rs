@@ -11,10 +11,12 @@ mod compile;
 mod context;
 mod cuda;
 mod dependencies;
+mod doctor;
 mod document;
 mod emit;
 mod files;
 mod host_compiler;
+mod includes;
 mod link;
 mod preprocess;
 mod process;
@@ -54,7 +56,7 @@ pub fn main() -> ExitCode {
 
 fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
     if process::depth() > 0 {
-        return HostCompiler::beneath_wrappers()?.command().args(words).run();
+        return HostCompiler::beneath_wrappers()?.command().with_rule_variables().args(words).run();
     }
     // A response file may be at fault, or may choose the style itself.
     choose_style(&words);
@@ -73,6 +75,19 @@ fn perform(words: Vec<OsString>, colour: &mut bool) -> Result<()> {
     }
     if invocation.own.version {
         return report::print(version(&invocation).as_bytes());
+    }
+    if invocation.own.doctor {
+        return doctor::examine(&invocation);
+    }
+    if invocation.own.print_include_dir {
+        let folder = cache::Cache::open()?.include_folder();
+        return report::print(process::joined(folder, "\n").as_encoded_bytes());
+    }
+    if invocation.own.man_page {
+        return report::print(&arguments::manual::man_page());
+    }
+    if let Some(shell) = invocation.own.completions {
+        return report::print(&arguments::manual::completions(shell));
     }
     if let Some(name) = &invocation.own.explain {
         return report::print(crate::diagnostics::explain(name)?.as_bytes());

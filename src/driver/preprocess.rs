@@ -6,16 +6,17 @@ use std::process::Output;
 use memchr::memmem;
 
 use super::arguments::{Input, Language, Role};
-use super::cleanup::Temporary;
 use super::context::Context;
-use super::process::Command;
+use super::dependencies::Request;
+use super::link::marker;
+use super::process::{Command, joined};
 use super::report::{Failure, Result, catch_panic, print_error};
-use super::{cache, cuda, dependencies};
+use super::{cache, cuda, includes};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::{Survey, Target, survey};
 
 pub enum Source {
-    /// The host compiler takes it as it is.
+    /// The host compiler takes it as it is, given these flags for headers.
     Plain {
         forced_includes: Vec<OsString>,
     },
@@ -28,7 +29,7 @@ pub struct Preprocessed {
     /// The `-include` flags for the headers that the file needs and does not name.
     pub forced_includes: Vec<OsString>,
     /// The rule for `-MD`, if that was asked for.
-    pub dependencies: Option<Vec<u8>>,
+    pub dependencies: Option<Request>,
     /// It needs CUDA's header, and there is no toolkit.
     pub lacks_cuda_header: bool,
     pub is_clang: bool,
@@ -43,6 +44,10 @@ impl Source {
 }
 
 impl Preprocessed {
+    pub fn write_rule(&self, context: &Context) -> Result<()> {
+        self.dependencies.as_ref().map_or(Ok(()), |request| request.deliver(context))
+    }
+
     /// The text of the macro's last definition, through other macros that merely rename it.
     pub fn macro_value(&self, name: &str) -> Option<&str> {
         const LONGEST_CHAIN: usize = 16;
@@ -58,11 +63,16 @@ impl Preprocessed {
 pub fn examine(context: &Context, input: &Input) -> Result<Source> {
     cuda::refuse_branches(context, input, &[])?;
     match input.language {
-        Language::C => examine_c(context, input),
+        Language::C | Language::Header if includes::is_surely_plain(context, input) => {
+            Ok(Source::Plain { forced_includes: Vec::new() })
+        }
+        Language::C | Language::Header => examine_c(context, input),
+        Language::Cxx | Language::CxxHeader if includes::names_our_header(context, input) => {
+            let defines = marker::defines(context.invocation.target(), input).map(OsString::from);
+            Ok(Source::Plain { forced_includes: [context.header_flags()?, defines.into()].concat() })
+        }
         Language::Cuda => Ok(Source::Cuda),
-        Language::PreprocessedC
-            if !input.is_standard_input() && look_at(&context.read(input)?)?.uses_targetdp =>
-        {
+        Language::PreprocessedC if look_at(&context.read(input)?)?.uses_targetdp => {
             let message = format!("`{}` uses targetDP, and is already preprocessed", input.path.display());
             Err(Diagnostic::new(Code::AlreadyPreprocessed, message)
                 .help("give targetdp-cc the original C file")
@@ -73,12 +83,9 @@ pub fn examine(context: &Context, input: &Input) -> Result<Source> {
 }
 
 fn examine_c(context: &Context, input: &Input) -> Result<Source> {
-    let rule_folder =
-        dependencies::file(&context.invocation, input).map(|_| Temporary::folder()).transpose()?;
-    let rule_file = rule_folder.as_ref().map(|folder| folder.path().join("rule.d"));
+    let dependencies = Request::of(context, input)?;
     let preprocess = |forced_includes: &[OsString]| {
-        let rule_flags =
-            rule_file.iter().flat_map(|file| dependencies::flags(&context.invocation, input, file));
+        let rule_flags = dependencies.iter().flat_map(|request| &request.flags);
         let command = translation_view(context, forced_includes)?.args(["-E", "-dD", "-w"]);
         command.args(rule_flags).args(input.words()).capture()
     };
@@ -105,6 +112,9 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
         forced_includes.extend(["-include".into(), "cuda_runtime_api.h".into()]);
     }
     if !found.uses_targetdp && !cache::includes_directive_header(&output.stdout) {
+        if input.path.is_file() && tests_for_our_header(&context.read(input)?) {
+            forced_includes.push(joined("-I", context.cache()?.include_folder()));
+        }
         return Ok(Source::Plain { forced_includes });
     }
 
@@ -128,7 +138,7 @@ fn examine_c(context: &Context, input: &Input) -> Result<Source> {
         is_clang: memmem::find(&output.stdout, b"\n#define __clang__ ").is_some(),
         text: output.stdout,
         forced_includes,
-        dependencies: rule_file.and_then(|file| std::fs::read(file).ok()),
+        dependencies,
         lacks_cuda_header,
         has_hidden_uses: found.has_hidden_uses,
         extent_places: found.extent_places,
@@ -147,6 +157,13 @@ pub fn translation_view(context: &Context, forced_includes: &[OsString]) -> Resu
         .args(invocation.words(&[Role::Common, Role::Preprocessor]))
         // Only under -fopenmp do macros expand in OpenMP's pragmas.
         .args_if(!invocation.asks_for_openmp(), ["-fopenmp", "-U_OPENMP"]))
+}
+
+/// Meson looks for a header by `__has_include` alone, which leaves no trace in the preprocessed text.
+fn tests_for_our_header(file: &[u8]) -> bool {
+    let rest_of_line = |start: usize| file[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+    memmem::find_iter(file, "__has_include")
+        .any(|start| memmem::find(rest_of_line(start), b"targetDP.h").is_some())
 }
 
 fn look_at(text: &[u8]) -> Result<Survey> {

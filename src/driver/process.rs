@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::arguments::response_file;
 use super::cleanup::{self, Temporary};
+use super::dependencies::RULE_VARIABLES;
 use super::document;
 use super::report::{Failure, Result, print_error, reason};
 use crate::diagnostics::{Code, Diagnostic};
@@ -50,6 +51,9 @@ impl Command {
 
     pub fn tool(program: impl AsRef<OsStr>) -> Self {
         let mut tool = Self::program(program).variable(DEPTH_VARIABLE, depth().saturating_add(1).to_string());
+        for name in RULE_VARIABLES {
+            tool.inner.env_remove(name);
+        }
         if document::is_gathering() {
             // Its messages are read, which they can be only in English.
             tool.inner.stderr(Stdio::piped()).env("LANGUAGE", "C");
@@ -76,6 +80,12 @@ impl Command {
 
     pub fn variable(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.inner.env(name, value);
+        self
+    }
+
+    /// For the one run that stands for the user's whole command.
+    pub fn with_rule_variables(mut self) -> Self {
+        self.inner.envs(RULE_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         self
     }
 

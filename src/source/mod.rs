@@ -16,7 +16,7 @@ mod replay;
 use std::ops::Range;
 
 pub use lexer::TokenKind;
-pub use original::OriginalFile;
+pub use original::{OriginalFile, join_spliced_lines};
 pub use origins::{Comments, Origins};
 pub use preprocessed::{Inclusion, InclusionId, Pragma, Source, Token};
 

@@ -82,7 +82,7 @@ impl OriginalFile {
 
 /// The text without its byte-order mark and line splices. From each listed offset in it on, the
 /// original's offsets are greater by the amount beside it.
-fn join_spliced_lines(text: &str) -> (String, Vec<(usize, usize)>) {
+pub fn join_spliced_lines(text: &str) -> (String, Vec<(usize, usize)>) {
     let body = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     let mut removed = text.len() - body.len();
     let mut shifts = vec![(0, removed)];

@@ -25,7 +25,7 @@ use crate::validate::DeviceCode;
 pub fn generate(input: Input, mut program: Program, mut probes: Probes) -> Generated {
     let device_code = DeviceCode::of(&program);
     // Stubs of static functions must not clash with those of other files.
-    let unit = blake3::hash(input.source.text.as_bytes()).to_hex()[..8].to_owned();
+    let unit = stubs::unit_name(input.source);
     let mut host_half = host_half::HostHalf::new(input, &program, &unit);
 
     let mut entry_ids: Vec<FunctionId> =

@@ -7,6 +7,18 @@ use crate::backend::probes::Probe;
 use crate::ir::{Expr, Function, FunctionId, Kernel, Name, Program, Stride, Symbol, Type, VariableId};
 use crate::source::{Source, Span, encoding};
 
+/// Tells one file from another. Only the first line marker counts: the others name the cache and the folder.
+pub fn unit_name(source: &Source) -> String {
+    let is_marker =
+        |line: &str| line.starts_with("# ") && line[2..].starts_with(|it: char| it.is_ascii_digit());
+    let mut hasher = blake3::Hasher::new();
+    for (_, line) in source.text.lines().enumerate().filter(|(number, line)| *number == 0 || !is_marker(line))
+    {
+        hasher.update(line.as_bytes()).update(b"\n");
+    }
+    hasher.finalize().to_hex()[..8].to_owned()
+}
+
 /// The driver makes symbols with this prefix local to their object.
 pub fn name(entry: &str, unit: &str) -> String {
     format!("tdp_stub_{entry}_{unit}")

@@ -20,6 +20,7 @@ pub enum Role {
     /// Changes the form of what `-E` prints.
     PreprocessorOutput,
     Dependency,
+    /// Makes the compiler say more about the user's own text.
     Warning,
     /// Writes reports or side files, so only the compile that makes the object may see it.
     FinalCompile,
@@ -76,6 +77,7 @@ const SEPARATE: &[(Role, &[&str])] = &[
     (Role::Link, &["-Xlinker", "-u", "-e", "-rpath", "--entry"]),
     (Role::Common, &[
         "--param", "--sysroot", "-specs", "--specs", "-wrapper", "-target", "-Xclang", "-mllvm", "--config",
+        "--std",
     ]),
 ];
 
@@ -104,16 +106,40 @@ const LONG_SPELLINGS: &[(&str, &str)] = &[
     ("--shared", "-shared"),
     ("--static", "-static"),
     ("--save-temps", "-save-temps"),
+    ("--static-pie", "-static-pie"),
+    ("--include-directory-after", "-idirafter"),
+    ("--include-prefix", "-iprefix"),
+    ("--include-with-prefix", "-iwithprefix"),
+    ("--include-with-prefix-after", "-iwithprefix"),
+    ("--include-with-prefix-before", "-iwithprefixbefore"),
+    ("--no-standard-includes", "-nostdinc"),
+    ("--no-standard-libraries", "-nostdlib"),
+    ("--assert", "-A"),
+    ("--prefix", "-B"),
+    ("--for-assembler", "-Xassembler"),
+    ("--force-link", "-u"),
+    ("--dumpbase", "-dumpbase"),
+    ("--dumpdir", "-dumpdir"),
+    ("--print-missing-file-dependencies", "-MG"),
+    ("--no-line-commands", "-P"),
+    ("--comments", "-C"),
+    ("--comments-in-macros", "-CC"),
+    ("--trace-includes", "-H"),
+    ("--trigraphs", "-trigraphs"),
+    ("--all-warnings", "-Wall"),
+    ("--extra-warnings", "-Wextra"),
+    ("--optimize", "-O"),
+    ("--debug", "-g"),
 ];
 
 /// Options of one word. A final `*` matches any ending, and the first match counts.
 #[rustfmt::skip]
 const FLAGS: &[(Role, &[&str])] = &[
     (Role::Stage, &["-c", "-S", "-E", "-fsyntax-only"]),
-    (Role::Dependency, &["-M", "-MM", "-MD", "-MMD", "-MP", "-MG", "-Wp,-MD,*", "-Wp,-MMD,*"]),
+    (Role::Dependency, &["-M", "-MM", "-MD", "-MMD", "-MP", "-MG", "-Wp,-M*"]),
     (Role::Preprocessor, &["-Wp,*", "-nostdinc", "-undef", "-trigraphs", "-finput-charset=*"]),
     (Role::PreprocessorOutput, &[
-        "-P", "-C", "-CC", "-H", "-dM", "-dD", "-dN", "-dI", "-dU", "-fdirectives-only", "-fdebug-cpp",
+        "-P", "-C", "-CC", "-dM", "-dD", "-dN", "-dI", "-dU", "-fdirectives-only", "-fdebug-cpp",
         "-fpch-preprocess", "-frewrite-includes", "-fuse-line-directives", "-fminimize-whitespace",
     ]),
     (Role::Link, &[
@@ -126,7 +152,7 @@ const FLAGS: &[(Role, &[&str])] = &[
         "-fopt-info*", "-fsave-optimization-record*", "-ftime-report*", "-ftime-trace*", "-fmem-report",
         "-gsplit-dwarf*", "-save-temps*",
     ]),
-    (Role::Warning, &["-W*", "-w", "-pedantic", "-pedantic-errors", "-fanalyzer"]),
+    (Role::Warning, &["-W*", "-w", "-pedantic", "-pedantic-errors", "-fanalyzer", "-H"]),
     (Role::Query, &[
         "-###", "-print-*", "--print-*", "-dumpmachine", "-dumpversion", "-dumpfullversion", "-dumpspecs",
         "--help=*", "--target-help",
@@ -161,9 +187,9 @@ pub fn parse(word: OsString, rest: &mut impl Iterator<Item = OsString>) -> Resul
     } else if let Some((role, known)) = find(JOINED_OR_SEPARATE, |known| name.starts_with(known)) {
         (role, known, if name == known { after_equals } else { Some(value_from(known.len())) })
     } else {
-        let name = match text.strip_prefix("--std=") {
-            Some(standard) => format!("-std={standard}"),
-            None if after_equals.is_some() => text.clone(),
+        let name = match &after_equals {
+            Some(level) if matches!(name, "-O" | "-g") => format!("{name}{}", level.display()),
+            Some(_) => text.clone(),
             None => name.to_owned(),
         };
         let role = FLAGS.iter().find(|(_, patterns)| matches_any(&name, patterns));
@@ -180,7 +206,35 @@ pub fn parse(word: OsString, rest: &mut impl Iterator<Item = OsString>) -> Resul
             (value.clone(), vec![word, value])
         }
     };
-    Ok(Argument { role, name: name.to_owned(), value, words })
+    let name = if name == "--std" { format!("-std={}", value.display()) } else { name.to_owned() };
+    Ok(Argument { role, name, value, words })
+}
+
+/// A `-Wp,` that asks for a Make rule becomes one for each of its options, since they go to different steps.
+pub fn split_preprocessor_list(word: OsString) -> Vec<OsString> {
+    let list = word.as_bytes().strip_prefix(b"-Wp,").unwrap_or_default();
+    let mut options = list.split(|&byte| byte == b',');
+    if !options.clone().any(|option| option.starts_with(b"-M")) {
+        return vec![word];
+    }
+    let mut words = Vec::new();
+    while let Some(option) = options.next() {
+        let has_value = matches!(option, b"-MD" | b"-MMD" | b"-MF" | b"-MT" | b"-MQ");
+        let parts = [&b"-Wp"[..], option].into_iter().chain(has_value.then(|| options.next()).flatten());
+        words.push(OsStr::from_bytes(&parts.collect::<Vec<_>>().join(&b',')).to_owned());
+    }
+    words
+}
+
+/// CMake gives clang its precompiled header as `-Xclang -include-pch -Xclang FILE`.
+pub fn sort_clangs_includes(arguments: &mut [Argument]) {
+    let mut is_value = false;
+    for argument in arguments.iter_mut().filter(|argument| argument.name == "-Xclang") {
+        let is_include = argument.value == "-include" || argument.value == "-include-pch";
+        if std::mem::replace(&mut is_value, is_include) || is_include {
+            argument.role = Role::Preprocessor;
+        }
+    }
 }
 
 /// Reads flags of one word each.

@@ -1,10 +1,14 @@
 //! What the host compiler's flags mean for a translation.
 
+use std::ffi::OsString;
 use std::io::IsTerminal;
+use std::path::Path;
 
 use super::own::parse_vvl;
-use super::{Emit, Invocation, Language, Role, matches_any};
+use super::{Emit, Input, Invocation, Language, Role, matches_any};
 use crate::diagnostics::{Code, Diagnostic};
+use crate::driver::files::is_stream;
+use crate::driver::process::joined;
 use crate::driver::report::Result;
 use crate::{Form, Optimisation, Options, Target};
 
@@ -103,7 +107,7 @@ impl Invocation {
 
     pub fn asks_for_debug_information(&self) -> bool {
         let last = self.last(&["-g", "-g0", "-g1", "-g2", "-g3", "-ggdb*", "-gdwarf*", "-gline-tables-only"]);
-        last.is_some_and(|flag| flag.name != "-g0")
+        last.is_some_and(|flag| flag.name != "-g0" && flag.name != "-ggdb0")
     }
 
     /// Whether products and sums may fuse across statements, as nvcc would have them.
@@ -117,7 +121,7 @@ impl Invocation {
 
     pub fn turns_on_warnings(&self) -> bool {
         let mut warnings = self.arguments.iter().filter(|argument| argument.role == Role::Warning);
-        !self.hides_warnings() && warnings.any(|flag| !flag.name.starts_with("-Wno-"))
+        !self.hides_warnings() && warnings.any(|flag| !flag.name.starts_with("-Wno-") && flag.name != "-H")
     }
 
     pub fn hides_warnings(&self) -> bool {
@@ -135,6 +139,22 @@ impl Invocation {
         self.arguments
             .iter()
             .any(|argument| argument.role == Role::FinalCompile && !is_report(&argument.name))
+    }
+
+    /// What gcc names an input's side files after, in a command that also links.
+    pub fn side_file_stem(&self, input: &Input) -> OsString {
+        let program = match self.output().filter(|output| !is_stream(output)) {
+            Some(output) if output.ends_with("a.out") || output.extension() == Some("exe".as_ref()) => {
+                output.with_extension("")
+            }
+            output => output.unwrap_or(Path::new("a")).to_owned(),
+        };
+        let stem = input.renamed("");
+        match self.last(&["-dumpdir"]) {
+            Some(flag) => joined(&flag.value, stem),
+            None if program.file_name() == Some(stem.as_ref()) && self.inputs().len() == 1 => program.into(),
+            None => joined(joined(program, "-"), stem),
+        }
     }
 
     pub fn wants_colour(&self) -> bool {

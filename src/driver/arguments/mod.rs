@@ -2,6 +2,8 @@
 
 mod directives;
 mod gcc;
+mod launcher;
+pub mod manual;
 mod meaning;
 mod own;
 pub mod response_file;
@@ -41,7 +43,12 @@ pub enum Language {
     C,
     PreprocessedC,
     Cuda,
-    /// Source that only the host compiler reads: assembly, C++, headers.
+    /// A C header, to be precompiled.
+    Header,
+    /// C++ may call the API, but has no kernels.
+    Cxx,
+    CxxHeader,
+    /// Other source that only the host compiler reads, such as assembly.
     Foreign,
     /// Objects, libraries, and all that has no known suffix.
     Linker,
@@ -59,7 +66,11 @@ pub struct Input {
 
 impl Input {
     pub fn is_standard_input(&self) -> bool {
-        self.path.as_os_str() == "-"
+        ["-", "/dev/stdin", "/dev/fd/0"].iter().any(|name| self.path.as_os_str() == *name)
+    }
+
+    pub fn is_header(&self) -> bool {
+        matches!(self.language, Language::Header | Language::CxxHeader)
     }
 
     /// The words that give this file to the host compiler.
@@ -90,7 +101,7 @@ impl Invocation {
     /// Reads words whose response files are already expanded.
     pub fn parse(words: Vec<OsString>) -> Result<Self> {
         let mut words = words.into_iter().peekable();
-        let launched = words.next_if(|word| is_compiler_name(Path::new(word)));
+        let launched = launcher::take_compiler(&mut words);
         let mut words = standing_flags()?.into_iter().chain(words);
         let mut picker = own::Picker::new();
         let mut directives = DirectiveFlags::default();
@@ -103,12 +114,15 @@ impl Invocation {
                 arguments.extend(gcc::parse_flags(stand_ins)?);
                 continue;
             }
-            let argument = gcc::parse(word, &mut words)?;
-            match arguments.last_mut() {
-                Some(option) if is_value_of(option, &argument) => option.words.push(argument.value),
-                _ => arguments.push(argument),
+            for word in gcc::split_preprocessor_list(word) {
+                let argument = gcc::parse(word, &mut words)?;
+                match arguments.last_mut() {
+                    Some(option) if is_value_of(option, &argument) => option.words.push(argument.value),
+                    _ => arguments.push(argument),
+                }
             }
         }
+        gcc::sort_clangs_includes(&mut arguments);
         arguments.retain(|argument| !matches_any(&argument.name, style::DOCUMENT_FLAGS));
         let mut own = picker.finish()?;
         directives.settle(&mut own)?;
@@ -127,6 +141,7 @@ impl Invocation {
     pub fn inputs(&self) -> Vec<Input> {
         let mut named_language = None;
         let mut inputs = Vec::new();
+        let reads_c_as_cxx = self.own.cc.as_deref().is_some_and(launcher::is_cxx_compiler);
         for (position, argument) in self.arguments.iter().enumerate() {
             match argument.role {
                 Role::Language => named_language = Some(argument.value.clone()).filter(|name| name != "none"),
@@ -136,9 +151,16 @@ impl Invocation {
                         Some(b"c") => Language::C,
                         Some(b"cpp-output") => Language::PreprocessedC,
                         Some(b"cu") => Language::Cuda,
+                        Some(b"c-header") => Language::Header,
+                        Some(b"c++") => Language::Cxx,
+                        Some(b"c++-header") => Language::CxxHeader,
                         Some(_) => Language::Foreign,
                         None if argument.value == "-" && self.stage() == Stage::Preprocess => Language::C,
-                        None => language_by_suffix(&path),
+                        None => match language_by_suffix(&path) {
+                            Language::C if reads_c_as_cxx => Language::Cxx,
+                            Language::Header if reads_c_as_cxx => Language::CxxHeader,
+                            language => language,
+                        },
                     };
                     inputs.push(Input { path, language, named_language: named_language.clone(), position });
                 }
@@ -156,6 +178,16 @@ impl Invocation {
             (&["-c"], Stage::Object),
         ];
         stages.into_iter().find(|(flags, _)| self.has(flags)).map_or(Stage::Link, |(_, stage)| stage)
+    }
+
+    /// Whether the command builds nothing, as `-v` and `-Wl,--version` do.
+    pub fn is_probe(&self) -> bool {
+        let names_file = |word: &OsString| {
+            let mut parts = word.as_bytes().split(|&byte| byte == b',');
+            parts.any(|part| part.starts_with(b"@") || part.ends_with(b".o") || part.ends_with(b".a"))
+        };
+        let mut for_linker = self.named(&["-Wl,*", "-Xlinker"]).flat_map(|flag| &flag.words);
+        self.inputs().is_empty() && !self.has(&["-l"]) && !for_linker.any(names_file)
     }
 
     pub fn output(&self) -> Option<&Path> {
@@ -202,26 +234,19 @@ pub fn split_like_a_shell(text: &OsStr) -> Result<Vec<OsString>> {
 
 fn language_by_suffix(path: &Path) -> Language {
     const FOREIGN: &[&str] = &[
-        "s", "S", "sx", "h", "hh", "hpp", "hxx", "H", "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "m",
-        "mm", "f", "for", "f90", "f95", "f03", "f08", "F", "F90", "F95", "F03", "F08", "ll", "bc",
+        "s", "S", "sx", "ii", "m", "mi", "mm", "M", "mii", "f", "for", "ftn", "fpp", "f90", "f95", "f03",
+        "f08", "F", "FOR", "FTN", "FPP", "F90", "F95", "F03", "F08", "ll", "bc",
     ];
     match path.extension().and_then(OsStr::to_str) {
         Some("c") => Language::C,
         Some("i") => Language::PreprocessedC,
         Some("cu") => Language::Cuda,
+        Some("h") => Language::Header,
+        Some("cc" | "cp" | "cpp" | "cxx" | "c++" | "C" | "CPP") => Language::Cxx,
+        Some("hh" | "hp" | "hpp" | "hxx" | "h++" | "H" | "HPP" | "tcc") => Language::CxxHeader,
         Some(suffix) if FOREIGN.contains(&suffix) => Language::Foreign,
         _ => Language::Linker,
     }
-}
-
-/// Recognises the launcher form, `targetdp-cc mpicc -c x.c`.
-fn is_compiler_name(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
-    let name = name.strip_suffix(".mpich").or(name.strip_suffix(".openmpi")).unwrap_or(name);
-    !matches!(path.as_os_str().as_bytes(), [b'-' | b'@', ..])
-        && !name.contains('.')
-        && ["cc", "clang", "icx", "nvc"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// Guesses the value of another compiler's option, as in `-diag-disable 161`: it names no file.

@@ -13,7 +13,7 @@ use crate::driver::cuda::Architectures;
 use crate::driver::report::Result;
 use crate::{Optimisation, Tail, Target};
 
-const AFTER_HELP: &str = "\
+pub const AFTER_HELP: &str = "\
 OpenACC, PGI Accelerator and OpenMP target directives:
   -acc[=gpu|multicore|host], -fopenacc        Define _OPENACC, and choose where regions run
   -ta=nvidia|multicore|host[,time]            The same; `time` prints each region's time at exit
@@ -91,6 +91,19 @@ pub struct OwnOptions {
     /// Print the host compiler's version and ours
     #[arg(long)]
     pub version: bool,
+
+    /// Say which compilers, GPUs and MPI were found, and how to get what is missing
+    #[arg(long, help_heading = "Setting up")]
+    pub doctor: bool,
+    /// Print the folder that holds targetDP.h, for an editor
+    #[arg(long, help_heading = "Setting up")]
+    pub print_include_dir: bool,
+    /// Print the man page
+    #[arg(long, help_heading = "Setting up")]
+    pub man_page: bool,
+    /// Print completions for a shell
+    #[arg(long, value_name = "SHELL", help_heading = "Setting up")]
+    pub completions: Option<clap_complete::Shell>,
 
     /// NVIDIA's compiler [default: found by PATH, CUDA_HOME, conda or pip]
     #[arg(long, env = "TARGETDP_NVCC", value_name = "PATH", help_heading = "CUDA")]

@@ -38,6 +38,9 @@ fn long_spellings_mean_the_same() {
     assert_eq!((invocation.stage(), invocation.output()), (Stage::Object, Some(Path::new("b.o"))));
     assert!(invocation.check_vvl().is_err());
     assert!(!invocation.allows_contraction(false));
+    let invocation = parse("--std c99 --optimize=0 --debug --include-directory-after / a.c");
+    assert_eq!((invocation.optimisation_level(), invocation.inputs().len()), (Some("0"), 1));
+    assert!(invocation.asks_for_debug_information() && !invocation.allows_contraction(false));
 }
 
 #[test]
@@ -53,7 +56,7 @@ fn x_holds_until_it_is_reset() {
     let inputs = parse("a.txt -x c b.txt - -xc++ c.c -x none d.c e.S f.cu").inputs();
     let languages: Vec<_> = inputs.iter().map(|input| input.language).collect();
     use Language::*;
-    assert_eq!(languages, [Linker, C, C, Foreign, C, Foreign, Cuda]);
+    assert_eq!(languages, [Linker, C, C, Cxx, C, Foreign, Cuda]);
 }
 
 #[test]
@@ -65,10 +68,12 @@ fn a_triple_is_the_host_compilers() {
 
 #[test]
 fn a_leading_compiler_is_launched() {
-    for compiler in ["mpicc", "/usr/bin/gcc-12", "clang-16", "mpicc.openmpi"] {
+    for compiler in
+        ["mpicc", "/usr/bin/gcc-12", "clang-16", "mpicc.openmpi", "c++", "mpicxx", "mpif90", "ccache gcc"]
+    {
         assert_eq!(parse(&format!("{compiler} -c a.c")).own.cc, Some(compiler.into()));
     }
-    for file in ["main.cc", "libgcc.a", "libcc.so.1", "-lgcc", "-I/usr/lib/gcc"] {
+    for file in ["main.cc", "a.c++", "libgcc.a", "libcc.so.1", "-lgcc", "-I/usr/lib/gcc"] {
         assert_eq!(parse(&format!("{file} a.c")).arguments.len(), 2);
     }
 }

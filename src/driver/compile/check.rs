@@ -4,11 +4,12 @@
 
 use memchr::memmem;
 
-use crate::driver::arguments::Input;
+use crate::driver::arguments::{Input, Stage};
+use crate::driver::cleanup::Temporary;
 use crate::driver::context::Context;
 use crate::driver::link::marker;
 use crate::driver::preprocess::Preprocessed;
-use crate::driver::process::Running;
+use crate::driver::process::{Command, Running};
 use crate::driver::report::Result;
 
 /// The keywords' stand-ins cannot use a launch's extent, nor an index that a loop declares. Nor does the host
@@ -45,13 +46,30 @@ pub fn start_check(
     preprocessed: &Preprocessed,
     depth: CheckDepth,
 ) -> Result<Running> {
-    let honours_unknown_pragmas =
-        !context.invocation.asks_for_openmp() && memmem::find(&preprocessed.text, b"#pragma omp ").is_some();
     let stage: &[&str] = match depth {
         CheckDepth::Syntax => &["-fsyntax-only"],
         CheckDepth::Optimiser => &["-g0", "-S", "-o", "/dev/null"],
     };
-    context
+    command(context, input, preprocessed)?.args(stage).args(input.words()).start()
+}
+
+/// Some faults of the user's show only when code is made and assembled, as a wrong instruction does.
+pub fn look_for_late_errors(context: &Context, input: &Input, preprocessed: &Preprocessed) -> Result<()> {
+    let (invocation, folder) = (&context.invocation, Temporary::folder()?);
+    command(context, input, preprocessed)?
+        .args(invocation.named(&["-Wa,*", "-Xassembler"]).flat_map(|flag| &flag.words))
+        .args_if(invocation.optimisation_level().is_none(), ["-O2"])
+        .args(["-w", if invocation.stage() == Stage::Assembly { "-S" } else { "-c" }])
+        .option("-o", folder.path().join("original"))
+        .args(input.words())
+        .run()
+}
+
+/// The host compiler with stand-ins for the keywords.
+pub fn command(context: &Context, input: &Input, preprocessed: &Preprocessed) -> Result<Command> {
+    let honours_unknown_pragmas =
+        !context.invocation.asks_for_openmp() && memmem::find(&preprocessed.text, b"#pragma omp ").is_some();
+    Ok(context
         .host_command_with_headers()?
         .arg("-D__TARGETDP_CHECKING__")
         .args(&preprocessed.forced_includes)
@@ -61,9 +79,7 @@ pub fn start_check(
         .args_if(preprocessed.is_clang, ["-Wno-source-uses-openmp", "-Qunused-arguments"])
         .args_if(preprocessed.has_hidden_uses, NO_UNUSED_WARNINGS)
         .args(flags_for_directives(preprocessed))
-        .args(stage)
-        .args(input.words())
-        .start()
+        .arg("-Wno-invalid-pch"))
 }
 
 /// Turns off the warnings that a compiler gives only because it skips the file's directives.

@@ -36,14 +36,9 @@ const INTERCEPTED: &[&str] = &[
 
 /// Whether an input is to be instrumented.
 pub fn applies(invocation: &Invocation, input: &Input) -> bool {
-    let is_cpp = input
-        .path
-        .extension()
-        .and_then(|it| it.to_str())
-        .is_some_and(|it| matches!(it, "cc" | "cpp" | "cxx" | "C"));
     invocation.target() == Target::Check
         && matches!(invocation.stage(), Stage::Assembly | Stage::Object | Stage::Link)
-        && (input.language == Language::C || is_cpp)
+        && matches!(input.language, Language::C | Language::Cxx)
 }
 
 /// They go after the user's own. Other targets get none.

@@ -34,11 +34,11 @@ pub fn compile(
     let host = host_command(context, input, preprocessed, &lowered.host, &folder)?
         .args(invocation.words(&[Role::FinalCompile]))
         .args(instrument::flags(context, input)?)
-        .args(stage_flags(context, &host_object))
+        .args(stage_flags(context, input, &host_object))
         .capture_errors()?;
     let names = |place: &String| memchr::memmem::find(&host.stderr, place.as_bytes()).is_some();
     let is_users_fault = !lowered.original_is_checkable || preprocessed.extent_places.iter().any(names);
-    if !host.status.success() && is_users_fault {
+    if !host.status.success() && (is_users_fault || host.status.code().is_none()) {
         print_error(&host.stderr);
         return Err(Failure::Tool(host.status));
     }
@@ -86,6 +86,9 @@ fn host_command(
         .compiler
         .command()
         .arg(joined("-I", context.cache()?.include_folder()))
+        .args(context.cache()?.prefix_map())
+        // The assembler searches these too, for `.include` and `.incbin`.
+        .args(invocation.named(&["-I"]).filter(|flag| flag.value != "-").flat_map(|flag| &flag.words))
         .args(marker::defines(invocation.target(), input))
         .args(vvl)
         // These names are only still there if the user undefined the macros.

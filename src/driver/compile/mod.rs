@@ -10,35 +10,32 @@ use std::path::Path;
 pub use check::{CheckDepth, start_check};
 pub use translation::{Translated, translate_and_report};
 
-use super::arguments::{Input, Role, Stage};
+use super::arguments::{Input, Language, Role, Stage};
 use super::cleanup::Temporary;
 use super::context::Context;
+use super::cuda;
+use super::dependencies::Request;
+use super::files::is_special;
 use super::link::marker;
 use super::preprocess::{Preprocessed, Source};
 use super::process::Running;
-use super::report::{self, Result};
-use super::{cuda, dependencies};
-use crate::Target;
+use super::report::{self, Failure, Result};
 use crate::diagnostics::{Code, Diagnostic};
 
 pub fn compile(context: &Context, input: &Input, source: Source, output: &Path) -> Result<()> {
     let invocation = &context.invocation;
     match source {
         Source::Plain { forced_includes } => {
-            let rule_file = dependencies::file(invocation, input);
+            let request = Request::of(context, input)?;
             let command = context.host_command().args(forced_includes).args(context.compile_flags());
             command
-                .args(rule_file.iter().flat_map(|file| dependencies::flags(invocation, input, file)))
+                .args(request.iter().flat_map(|request| &request.flags))
                 .args(invocation.words(&[Role::FinalCompile]))
                 .args(instrument::flags(context, input)?)
-                .args(stage_flags(context, output))
+                .args(stage_flags(context, input, output))
                 .args(input.words())
                 .run()?;
-            let rule_file = rule_file.filter(|it| invocation.target() == Target::Check && it.is_file());
-            match rule_file.and_then(|file| Some((std::fs::read(&file).ok()?, file))) {
-                Some((rule, file)) => dependencies::write(context, &file, &rule),
-                None => Ok(()),
-            }
+            request.map_or(Ok(()), |request| request.deliver(context))
         }
         Source::Cuda if matches!(invocation.stage(), Stage::Object | Stage::Link) => {
             cuda::compile_users_file(context, input, output)
@@ -58,8 +55,13 @@ fn compile_targetdp(
     if preprocessed.lacks_cuda_header {
         context.toolkit()?;
     }
-    if let (Some(file), Some(rule)) = (dependencies::file(invocation, input), &preprocessed.dependencies) {
-        dependencies::write(context, &file, rule)?;
+    preprocessed.write_rule(context)?;
+    if input.language == Language::Header {
+        // Only the checks of the files that include it can use the result.
+        return check::command(context, input, preprocessed)?
+            .args(stage_flags(context, input, output))
+            .args(input.words())
+            .run();
     }
     let lowered = match translate_and_report(context, input, preprocessed)? {
         Translated::Lowered(lowered) => lowered,
@@ -74,10 +76,11 @@ fn compile_targetdp(
                 .args(marker::defines(invocation.target(), input))
                 .args(context.compile_flags())
                 .args(check::flags_for_directives(preprocessed))
+                .arg("-Wno-invalid-pch")
                 .args(invocation.words(&[Role::FinalCompile]))
                 .args(without_lto(context))
                 .args(instrument::flags(context, input)?)
-                .args(stage_flags(context, output))
+                .args(stage_flags(context, input, output))
                 .args(input.words())
                 .run();
         }
@@ -98,13 +101,20 @@ fn compile_targetdp(
 
     let partial = Temporary::output(output);
     let depth = if invocation.turns_on_warnings() { CheckDepth::Optimiser } else { CheckDepth::Syntax };
-    let check = lowered
+    let mut check = lowered
         .original_is_checkable
         .then(|| start_check(context, input, preprocessed, depth))
         .transpose()?;
+    if is_special(output) {
+        // gcc does not touch its output until it has taken the source.
+        check.take().map_or(Ok(()), Running::succeed)?;
+    }
     let compiled = lowered::compile(context, input, preprocessed, &lowered, output);
     // If the original is at fault, the compiler's messages about it say all that there is to say.
     check.map_or(Ok(()), Running::succeed)?;
+    if lowered.original_is_checkable && matches!(compiled, Err(Failure::Diagnosed { .. })) {
+        check::look_for_late_errors(context, input, preprocessed)?;
+    }
     report::print_error(&compiled?);
     if lowered.device.is_some() && invocation.stage() == Stage::Assembly {
         let message = format!("the assembly of `{}` holds none of its device code", input.path.display());
@@ -116,9 +126,13 @@ fn compile_targetdp(
     Ok(())
 }
 
-fn stage_flags<'a>(context: &Context, output: &'a Path) -> Vec<&'a std::ffi::OsStr> {
+fn stage_flags<'a>(context: &Context, input: &Input, output: &'a Path) -> Vec<&'a std::ffi::OsStr> {
     match context.invocation.stage() {
         Stage::CheckSyntax => vec!["-fsyntax-only".as_ref()],
+        // Assembly gives no output, and so must not be named as its own.
+        Stage::Assembly if input.language == Language::Foreign && context.invocation.output().is_none() => {
+            vec!["-S".as_ref()]
+        }
         Stage::Assembly => vec!["-S".as_ref(), "-o".as_ref(), output.as_ref()],
         _ => vec!["-c".as_ref(), "-o".as_ref(), output.as_ref()],
     }

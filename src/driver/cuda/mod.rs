@@ -12,7 +12,7 @@ use memchr::memmem;
 pub use toolkit::Toolkit;
 
 use super::arguments::Input;
-use super::cleanup::Temporary;
+use super::cleanup::{Temporary, remove_ordinary_file};
 use super::context::Context;
 use super::files::{unreadable, write_output};
 use super::link::marker;
@@ -79,6 +79,8 @@ pub fn compile_and_join(
         .args(["--wildcard", "--localize-symbol=tdp_stub_*"])
         .arg(&whole)
         .run_or(cannot_join)?;
+    // As the assembler does, so that other names of the old object keep their contents.
+    remove_ordinary_file(output);
     write_output(output, &std::fs::read(&whole).map_err(|error| unreadable(&whole, &error))?)?;
     Ok([nvcc.stdout, nvcc.stderr].concat())
 }

@@ -1,11 +1,11 @@
 //! Finds the files that a link line names, as the linker will.
 
 use std::cell::LazyCell;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::driver::arguments::Argument;
+use crate::driver::arguments::{Argument, response_file};
 use crate::driver::context::Context;
 use crate::driver::process::joined;
 
@@ -72,24 +72,29 @@ pub fn find(context: &Context, arguments: &[Argument]) -> Found {
 }
 
 /// What the linker gets for an argument, as far as it names files or changes the search.
-fn linker_words(argument: &Argument) -> Vec<std::ffi::OsString> {
-    // Any other word in `-Wl,` may be the value of an option, such as the name for `-soname`.
-    let is_of_interest =
-        |word: &&[u8]| word.starts_with(b"-") || word.ends_with(b".a") || word.ends_with(b".o");
-    let owned = |word| OsStr::from_bytes(word).to_owned();
-    match argument.name.as_str() {
-        "" => vec![argument.value.clone()],
-        "-l" | "-L" => vec![joined(&argument.name, &argument.value)],
-        "-Xlinker" => [argument.value.as_bytes()].into_iter().filter(is_of_interest).map(owned).collect(),
-        name if name.starts_with("-Wl,") => argument.words[0]
-            .as_bytes()
-            .split(|&byte| byte == b',')
-            .skip(1)
-            .filter(is_of_interest)
-            .map(owned)
-            .collect(),
-        _ => Vec::new(),
+fn linker_words(argument: &Argument) -> Vec<OsString> {
+    let words: Vec<OsString> = match argument.name.as_str() {
+        "" => return vec![argument.value.clone()],
+        "-l" | "-L" => return vec![joined(&argument.name, &argument.value)],
+        "-Xlinker" => vec![argument.value.clone()],
+        name if name.starts_with("-Wl,") => {
+            let parts = argument.words[0].as_bytes().split(|&byte| byte == b',');
+            parts.skip(1).map(|part| OsStr::from_bytes(part).to_owned()).collect()
+        }
+        _ => return Vec::new(),
+    };
+    let mut words =
+        response_file::expand(words, |path| std::fs::read(path).ok()).unwrap_or_default().into_iter();
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        match word.as_bytes() {
+            b"-l" | b"-L" => kept.extend(words.next().map(|value| joined(&word, value))),
+            // Any other word may be the value of an option, such as the name for `-soname`.
+            [b'-', ..] | [.., b'.', b'a' | b'o'] => kept.push(word),
+            _ => {}
+        }
     }
+    kept
 }
 
 fn library_in(folder: &Path, name: &OsStr, is_static: bool) -> Option<PathBuf> {

@@ -91,6 +91,7 @@ pub fn c_compiler(context: &Context, target: Target) -> Result<impl Fn() -> Comm
             .args(shared.flat_map(|flag| &flag.words))
             .args_if(target.has_threads(), [openmp])
             .args_if(target == Target::Check, ["-DTDP_CHECKED"])
+            .args(["-x", "c"])
     })
 }
 

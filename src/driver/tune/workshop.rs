@@ -103,7 +103,7 @@ impl<'a> Workshop<'a> {
 
     /// Removes what was linked, of which there are copies.
     pub fn uninstall(&mut self) {
-        self.receipts.linked.iter().for_each(|path| _ = fs::remove_file(path));
+        self.receipts.linked.iter().for_each(|path| crate::driver::cleanup::remove_ordinary_file(path));
         self.installed = None;
     }
 
