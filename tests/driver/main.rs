@@ -4,6 +4,7 @@
 mod support;
 
 mod bad_input;
+mod build_systems;
 mod cache;
 mod checker;
 mod cuda;
@@ -11,11 +12,14 @@ mod dependencies;
 mod directive_flags;
 mod everyday;
 mod formats;
+mod gcc_options;
 mod host_compiler;
 mod interrupts;
 mod kernels;
 mod linking;
+mod setting_up;
 mod shared_libraries;
+mod special_outputs;
 mod tuning;
 mod unified;
 
@@ -32,6 +36,23 @@ int main(void) {
   targetMalloc((void **)&field, 10 * sizeof(double));
   targetSetConstant(field, 1.5, 10);
   printf("%g at VVL %d\n", targetDoubleSum(field, 10), VVL);
+  targetFree(field);
+  return 0;
+}
+"#;
+
+/// Has a kernel, and prints `sum 45`.
+const KERNEL: &str = r#"#include "targetDP.h"
+__targetEntry__ void count(double *field, int sites) {
+  __targetTLP__(int base, sites) {
+    __targetILP__(int lane) field[base + lane] = base + lane;
+  }
+}
+int main(void) {
+  double *field;
+  targetMalloc((void **)&field, 10 * sizeof(double));
+  count __targetLaunch__(10)(field, 10);
+  printf("sum %g\n", targetDoubleSum(field, 10));
   targetFree(field);
   return 0;
 }

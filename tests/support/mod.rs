@@ -73,6 +73,16 @@ pub fn clang() -> Option<PathBuf> {
     found.clone()
 }
 
+/// The first of these programs that is installed, as a word. Without one a test is skipped, except in CI.
+pub fn tool(names: &[&str]) -> Option<String> {
+    let found = names.iter().find_map(|name| which::which(name).ok());
+    if found.is_none() {
+        assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs {}", names[0]);
+        eprintln!("skipped: {} is not installed", names[0]);
+    }
+    found.map(quoted)
+}
+
 /// A path as one word of a command line.
 pub fn quoted(path: impl AsRef<Path>) -> String {
     shlex::try_quote(path.as_ref().to_str().unwrap()).unwrap().into_owned()

@@ -1,0 +1,93 @@
+//! The rarer corners of gcc's command line, for files with and without kernels.
+
+use std::fs;
+
+use crate::support::{Project, Run};
+use crate::{KERNEL, PLAIN};
+
+#[test]
+fn plain_c_costs_one_run_of_the_compiler() {
+    let project = Project::new();
+    project.write("a.c", PLAIN).cc("-c a.c").succeeds_quietly();
+    assert_eq!(project.cc("--verbose -O2 -c a.c").succeeds().stderr.lines().count(), 1);
+}
+
+#[test]
+fn a_use_of_targetdp_is_found_wherever_it_hides() {
+    let project = Project::new();
+    project.write("far/deep.h", "int lanes = VVL;\n").write("far/next.h", "#include \"deep.h\"\n");
+    project.write("near/next.h", "#include_next <next.h>\n");
+    for (source, flags) in [
+        ("#include \"far/next.h\"", ""),
+        ("#include <next.h>", "-Inear -isystem far"),
+        ("#include NAME", "'-DNAME=\"far/deep.h\"'"),
+        ("", "-include far/deep.h"),
+        ("", "-Wp,-include,far/deep.h"),
+        ("int lanes = LANES;", "-DLANES=VVL"),
+        ("#define CALL(a, b) a##b\nvoid f(void) { CALL(target, Synchronize)(); }", ""),
+    ] {
+        project.write("a.c", format!("{source}\n")).cc(&format!("{flags} -c a.c")).succeeds_quietly();
+        assert!(project.read("a.o").contains("targetdp-cc:1"), "{source} {flags}");
+    }
+    project.write("a.c", "#include <deep.h>\n");
+    Run::of(project.command("targetdp-cc -c a.c").env("CPATH", "far")).succeeds_quietly();
+    assert!(project.read("a.o").contains("targetdp-cc:1"));
+}
+
+#[test]
+fn rules_may_be_asked_for_by_a_list_or_a_variable() {
+    let project = Project::new();
+    project.write("a.c", "#include <targetDP.h>\nint lanes = LANES;\n");
+    project.cc("-Wp,-MMD,rule,-DLANES=VVL,-MT,goal -c a.c").succeeds_quietly();
+    assert_eq!(project.read("rule"), "goal: a.c\n");
+    let mut command = project.command("targetdp-cc -DLANES=1 -c a.c");
+    Run::of(command.env("DEPENDENCIES_OUTPUT", "rule other")).succeeds_quietly();
+    assert_eq!(project.read("rule"), "goal: a.c\nother: a.c\n");
+}
+
+#[test]
+fn a_precompiled_header_does_not_hide_kernels() {
+    let project = Project::new();
+    project.write("all.h", "#include <targetDP.h>\n").write("a.c", KERNEL.replace("targetDP.h", "all.h"));
+    project.cc("-O0 all.h").succeeds_quietly();
+    assert_eq!(project.files(), ["a.c", "all.h", "all.h.gch"]);
+    assert_eq!(project.cc("-O0 -Winvalid-pch --run a.c all.h").succeeds_quietly().stdout, "sum 45\n");
+}
+
+#[test]
+fn cxx_calls_the_api_and_links_through_the_launcher() {
+    let project = Project::new();
+    project.write("a.c", KERNEL.replace("int main", "int work")).cc("-O0 -c a.c").succeeds_quietly();
+    let main = "#include <targetDP.h>\nextern \"C\" int work();\n\
+                int main() { delete new int; targetSynchronize(); return work(); }\n";
+    project.write("main.cpp", main).write("objects", "a.o\n");
+    project.cc("g++ main.cpp -Wl,@objects").succeeds_quietly();
+    assert_eq!(project.run("./a.out").succeeds().stdout, "sum 45\n");
+}
+
+#[test]
+fn the_assembler_gets_its_options_and_blames_the_users_line() {
+    let project = Project::new();
+    project.write("data/blob", "a blob of data");
+    project.write("a.c", format!("{KERNEL}__asm__(\".data; .incbin \\\"blob\\\"; .text\");\n"));
+    project.cc("-O0 -Idata -Wa,--defsym,given=1 -c a.c").succeeds_quietly();
+    assert!(project.read("a.o").contains("a blob of data") && project.read("a.o").contains("given"));
+    project.write("a.c", format!("{KERNEL}void f(void) {{ __asm__(\"nonsense\"); }}\n"));
+    let run = project.cc("-O0 -c a.c").fails_with(&["a.c:", "nonsense"]);
+    assert!(!run.stderr.contains("translation"), "{run}");
+}
+
+#[test]
+fn output_does_not_depend_on_the_folder_or_the_cache() {
+    let build = || {
+        let project = Project::new();
+        project.write("a.c", KERNEL);
+        let map = format!("-ffile-prefix-map={}=.", project.path("").display()).replace("/=", "=");
+        for flags in ["-c", "--target=cuda --emit -o lowered.c"] {
+            let mut command = project.command(&format!("targetdp-cc -g3 {map} {flags} a.c"));
+            Run::of(command.env("TARGETDP_CACHE_DIR", project.path("cache"))).succeeds_quietly();
+        }
+        ["a.o", "lowered.c", "lowered.cu"].map(|name| fs::read(project.path(name)).unwrap())
+    };
+    assert!(build() == build());
+}
