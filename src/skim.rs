@@ -39,24 +39,39 @@ pub fn skim(file: &[u8]) -> Skim {
 
     for (start, word) in places("arget").map(|place| word_at(text, place)) {
         let names = api::function_names();
-        let is_ours = word.starts_with("__target") || word.starts_with("omp_target") || word == "targetDP";
+        // `pthread.h` has `__target_thread`.
+        let is_keyword = word
+            .strip_prefix("__target")
+            .is_some_and(|rest| !matches!(rest.as_bytes(), [b'_', b'a'..=b'z', ..]));
+        let is_ours = is_keyword || word.starts_with("omp_target") || word == "targetDP";
         skim.is_doubtful |= is_ours || names.binary_search(&word).is_ok();
         let may_be_pasted = text[start + word.len()..].trim_start().starts_with(['#', '%', ',', ')']);
         skim.has_fragment |= may_be_pasted && names.iter().any(|name| name.contains(word));
     }
 
     for (start, word) in places("include").chain(places("import")).map(|place| word_at(text, place)) {
-        let before = text[..start].trim_end_matches(is_blank);
-        if !matches!(word, "include" | "include_next" | "import") || !before.ends_with(['#', ':', '/']) {
-            continue;
-        }
-        let is_directive = ["#", "%:", "*/"].iter().any(|mark| before.ends_with(mark));
-        match header_name(&text[start + word.len()..]).filter(|_| is_directive) {
-            Some(name) => skim.includes.push(encoding::encode(name)),
-            None => skim.is_doubtful |= is_directive,
+        let rest = &text[start + word.len()..];
+        // The comments of `limits.h` speak of `#include's`.
+        if matches!(word, "include" | "include_next" | "import")
+            && may_open_directive(&text[..start])
+            && !rest.starts_with('\'')
+        {
+            match header_name(rest) {
+                Some(name) => skim.includes.push(encoding::encode(name)),
+                None => skim.is_doubtful = true,
+            }
         }
     }
     skim
+}
+
+/// Whether a directive's name could come after this text. Any comment may have started at the head of a line.
+fn may_open_directive(before: &str) -> bool {
+    let before = before.trim_end_matches(is_blank);
+    match before.strip_suffix('#').or(before.strip_suffix("%:")).map(|it| it.trim_end_matches(is_blank)) {
+        Some(it) => it.is_empty() || it.ends_with(['\n', '\r', '\u{FEFF}']) || it.ends_with("*/"),
+        None => before.ends_with("*/"),
+    }
 }
 
 fn is_blank(letter: char) -> bool {
@@ -95,6 +110,9 @@ mod tests {
             "omp_target_alloc(8, 0);",
             "#include <old/targetDP.h>",
             "#include HEADER",
+            "int a;\r\t#include HEADER",
+            "/* a\n b */ %: include HEADER",
+            "__target__ void f(void);",
             "#include /* which? */ \"a.h\"",
             "??=include \"a.h\"",
         ] {

@@ -8,7 +8,8 @@ use crate::{KERNEL, PLAIN};
 #[test]
 fn plain_c_costs_one_run_of_the_compiler() {
     let project = Project::new();
-    project.write("a.c", PLAIN).cc("-c a.c").succeeds_quietly();
+    project.write("a.c", format!("#include <limits.h>\n#include <math.h>\n#include <pthread.h>\n{PLAIN}"));
+    project.cc("-c a.c").succeeds_quietly();
     assert_eq!(project.cc("--verbose -O2 -c a.c").succeeds().stderr.lines().count(), 1);
 }
 
