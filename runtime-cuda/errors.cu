@@ -3,22 +3,28 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "devices.h"
 #include "profile.h"
 
 namespace {
 
-/* The user's launches: the last one, how many there have been, and how many are known to have ended. */
+/* The user's launches on one GPU: the last one, how many there have been, and how many are known to have ended. */
 struct launch_history {
   tdp_call last;
   unsigned long long started, finished;
 };
 
-launch_history history;
+launch_history histories[TDP_MOST_DEVICES];
 pthread_mutex_t history_lock = PTHREAD_MUTEX_INITIALIZER;
 
-launch_history read_history() {
+int current_gpu() {
+  int gpu = 0;
+  return cudaGetDevice(&gpu) == cudaSuccess ? gpu % TDP_MOST_DEVICES : 0;
+}
+
+launch_history read_history(int gpu = current_gpu()) {
   pthread_mutex_lock(&history_lock);
-  const launch_history copy = history;
+  const launch_history copy = histories[gpu];
   pthread_mutex_unlock(&history_lock);
   return copy;
 }
@@ -52,24 +58,31 @@ const char *kernel_fault_advice(cudaError_t status) {
 
 /* A kernel's printf output reaches stdout, and its failure the user, only when the host waits. */
 void finish_at_exit() {
-  const launch_history launches = read_history();
-  if (launches.started == launches.finished) return;
-  const cudaError_t status = cudaDeviceSynchronize();
-  if (status == cudaErrorCudartUnloading || tdp_has_failed()) return;
-  tdp_note_exiting();
-  tdp_check_cuda(&launches.last, status, "finish the kernel");
+  const int before = current_gpu();
+  for (int gpu = 0; gpu < TDP_MOST_DEVICES; gpu++) {
+    const launch_history launches = read_history(gpu);
+    if (launches.started == launches.finished) continue;
+    if (gpu != before) cudaSetDevice(gpu);
+    const cudaError_t status = cudaDeviceSynchronize();
+    if (status != cudaErrorCudartUnloading && !tdp_has_failed()) {
+      tdp_note_exiting();
+      tdp_check_cuda(&launches.last, status, "finish the kernel");
+    }
+    if (gpu != before) cudaSetDevice(before);
+  }
 }
 
 }  // namespace
 
 void tdp_require_gpu(const tdp_call *call) {
-  static bool found;
-  if (__atomic_load_n(&found, __ATOMIC_RELAXED)) return;
+  static __thread bool found;
+  if (found) return;
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) fail_without_gpu(call, status);
   if (count == 0) fail_without_gpu(call, cudaErrorNoDevice);
-  __atomic_store_n(&found, true, __ATOMIC_RELAXED);
+  found = true;
+  tdp_take_ranks_gpu();
 }
 
 void tdp_check_cuda(const tdp_call *call, cudaError_t status, const char *action) {
@@ -89,10 +102,13 @@ void tdp_check_cuda(const tdp_call *call, cudaError_t status, const char *action
   tdp_fail(call, "cannot %s (%s)", action, reason);
 }
 
-void tdp_note_launch(const tdp_call *launch) {
+void tdp_note_launch(const tdp_call *launch, int gpu) {
+  static bool has_launched;
   pthread_mutex_lock(&history_lock);
-  history.last = *launch;
-  const bool is_first = history.started++ == 0;
+  histories[gpu].last = *launch;
+  histories[gpu].started++;
+  const bool is_first = !has_launched;
+  has_launched = true;
   pthread_mutex_unlock(&history_lock);
   /* Exit handlers run in reverse, so this one runs before CUDA's, which are in place by now. */
   if (is_first && atexit(finish_at_exit) != 0) tdp_fail(launch, "cannot arrange to wait for the kernel at exit");
@@ -106,10 +122,11 @@ void tdp_finish_launches(const tdp_call *call) {
 
 void tdp_device_wait(const tdp_call *call) {
   tdp_require_gpu(call);
-  const unsigned long long started = read_history().started;
+  const int gpu = current_gpu();
+  const unsigned long long started = read_history(gpu).started;
   tdp_check_cuda(call, cudaDeviceSynchronize(), "wait for the GPU");
   pthread_mutex_lock(&history_lock);
-  if (started > history.finished) history.finished = started;
+  if (started > histories[gpu].finished) histories[gpu].finished = started;
   pthread_mutex_unlock(&history_lock);
   if (tdp_is_profiling) tdp_collect_kernel_times();
 }

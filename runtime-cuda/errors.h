@@ -15,9 +15,9 @@ void tdp_require_gpu(const tdp_call *call);
 void tdp_check_cuda(const tdp_call *call, cudaError_t status, const char *action);
 
 /* Records a launch of the user's, which is blamed if a later call finds that a kernel failed. */
-void tdp_note_launch(const tdp_call *launch);
+void tdp_note_launch(const tdp_call *launch, int gpu);
 
-/* Requires a GPU, and waits if a launch of the user's may still be running. */
+/* Requires a GPU, and waits if a launch of the user's may still be running on the current one. */
 void tdp_finish_launches(const tdp_call *call);
 
 }

@@ -86,10 +86,11 @@ void launch(const tdp_call *call, tdp_kernel *kernel, dim3 grid, dim3 block, voi
   const tdp_named_range range(call);
   tdp_record *const record = record_of(call, kernel);
   tdp_size_stack(call);
-  if (record) tdp_before_timed_launch(call, record, cost_of(record, extent, values));
-  tdp_check_cuda(call, cudaLaunchKernel(kernel->kernel, grid, block, arguments, 0, 0), "launch the kernel");
-  tdp_note_launch(call);
-  if (record) tdp_after_timed_launch(call);
+  const tdp_queue queue = tdp_current_queue(call);
+  if (record) tdp_before_timed_launch(call, queue, record, cost_of(record, extent, values));
+  tdp_check_cuda(call, cudaLaunchKernel(kernel->kernel, grid, block, arguments, 0, queue.stream), "launch the kernel");
+  tdp_note_launch(call, queue.gpu);
+  if (record) tdp_after_timed_launch(call, queue);
 }
 
 }  // namespace
@@ -103,9 +104,7 @@ void tdp_launch_from(const char *file, int line, double extent) {
 void tdp_launch_grid(tdp_kernel *kernel, void **arguments, double extent, int sites_for_each_thread,
                      const long *values) {
   const tdp_call call = current_launch(kernel->name);
-  int device = 0;
-  tdp_require_gpu(&call);
-  tdp_check_cuda(&call, cudaGetDevice(&device), "find the current GPU");
+  const int device = tdp_current_gpu(&call);
   const int asked_for = tdp_take_block_size(&call, kernel->kernel);
   const int block_size = asked_for ? asked_for : block_size_on(&call, kernel, device);
   const double threads = extent == TDP_EXTENT_OF_LAUNCH

@@ -1,9 +1,6 @@
 /* Allocation, addresses and whole copies on the GPU. */
-#include <pthread.h>
-
 #include "errors.h"
 #include "profile.h"
-#include "scratch.h"
 
 void *tdp_device_allocate(const tdp_call *call, tdp_memory_kind kind, size_t bytes) {
   void *memory = nullptr;
@@ -52,48 +49,4 @@ void tdp_device_zero(const tdp_call *call, void *target, size_t bytes) {
   tdp_require_gpu(call);
   tdp_check_cuda(call, cudaMemset(target, 0, bytes), "zero memory");
   tdp_device_wait(call);
-}
-
-namespace {
-
-struct scratch_buffer {
-  void *memory;
-  size_t bytes;
-  int device;
-};
-
-__thread scratch_buffer buffers[TDP_SCRATCH_USES];
-pthread_key_t thread_end;
-pthread_once_t thread_end_once = PTHREAD_ONCE_INIT;
-bool has_thread_end;
-
-/* No call of the user's is running to blame for a failure; a lasting one shows in the next call. */
-void free_buffers(void *) {
-  for (scratch_buffer &buffer : buffers) {
-    if (buffer.memory) cudaFree(buffer.memory);
-    buffer = {};
-  }
-}
-
-void free_buffers_at_thread_end() {
-  pthread_once(&thread_end_once, [] { has_thread_end = pthread_key_create(&thread_end, free_buffers) == 0; });
-  if (has_thread_end) pthread_setspecific(thread_end, buffers);
-}
-
-}  // namespace
-
-void *tdp_scratch(const tdp_call *call, tdp_scratch_use use, size_t bytes) {
-  const size_t smallest = 16 * 1024;
-  scratch_buffer &buffer = buffers[use];
-  int device = 0;
-  tdp_require_gpu(call);
-  tdp_check_cuda(call, cudaGetDevice(&device), "find the current GPU");
-  if (buffer.memory && buffer.bytes >= bytes && buffer.device == device) return buffer.memory;
-
-  if (buffer.memory) tdp_device_free(call, TDP_TARGET_MEMORY, buffer.memory);
-  if (bytes < smallest) bytes = smallest;
-  buffer = {tdp_device_allocate(call, TDP_TARGET_MEMORY, bytes), bytes, device};
-  if (!buffer.memory) tdp_fail(call, "cannot allocate %zu bytes of working memory on the GPU", bytes);
-  free_buffers_at_thread_end();
-  return buffer.memory;
 }

@@ -1,8 +1,9 @@
-/* Directives on GPUs: the devices, and the shapes of launches. There is no device code here. */
+/* Directives on GPUs: what they are, and the shapes of launches. There is no device code here. */
 #include <pthread.h>
 #include <stdio.h>
 
 #include "common/offload/target.h"
+#include "devices.h"
 #include "errors.h"
 #include "profile.h"
 #include "regions.h"
@@ -19,11 +20,11 @@ constexpr long block_size = 256;
 constexpr size_t most_private_bytes = 256 << 20;
 
 __thread long wanted_block_size;
-__thread bool may_stray;
+__thread bool may_stray, is_in_region;
 
 int attribute(const tdp_call *call, cudaDeviceAttr which) {
   int value = 0;
-  tdp_check_cuda(call, cudaDeviceGetAttribute(&value, which, tdp_device_current(call)), "ask about the GPU");
+  tdp_check_cuda(call, cudaDeviceGetAttribute(&value, which, tdp_current_gpu(call)), "ask about the GPU");
   return value;
 }
 
@@ -34,32 +35,14 @@ long resident_threads(const tdp_call *call) {
 
 }  // namespace
 
-int tdp_device_count(void) {
-  int count = 0;
-  return cudaGetDeviceCount(&count) == cudaSuccess ? (int)tdp_least(count, TDP_MOST_DEVICES) : 0;
-}
-
-int tdp_device_current(const tdp_call *call) {
-  int device = 0;
-  tdp_require_gpu(call);
-  tdp_check_cuda(call, cudaGetDevice(&device), "find the current GPU");
-  if (device >= TDP_MOST_DEVICES) tdp_fail(call, "directives can use only the first %d GPUs", TDP_MOST_DEVICES);
-  return device;
-}
-
-void tdp_device_select(const tdp_call *call, int device) {
-  tdp_require_gpu(call);
-  tdp_check_cuda(call, cudaSetDevice(device), "choose the GPU");
-}
-
 tdp_device_facts tdp_device_describe(const tdp_call *call) {
   static struct {
     char name[sizeof cudaDeviceProp::name], driver[32];
   } texts[TDP_MOST_DEVICES];
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-  const int device = tdp_device_current(call);
-  auto &text = texts[device];
+  const int device = tdp_current_gpu(call);
+  auto &text = texts[device % TDP_MOST_DEVICES];
   tdp_device_facts facts = {0, 0, text.name, "NVIDIA", text.driver};
   cudaDeviceProp properties;
   int version = 0;
@@ -100,19 +83,24 @@ void tdp_device_copy_rows(const tdp_call *call, void *to, size_t to_pitch, const
 void tdp_device_begin_region(const tdp_call *call, bool has_stray_pointers) {
   tdp_launch_from(call->file, call->line, 0);
   may_stray = has_stray_pointers;
+  is_in_region = true;
 }
 
 void tdp_device_end_region(void) {
   wanted_block_size = 0;
-  may_stray = false;
+  may_stray = is_in_region = false;
 }
 
 bool tdp_pointers_may_stray(void) {
   return may_stray;
 }
 
-bool tdp_device_is_caller(void) {
-  return false;
+bool tdp_is_in_region(void) {
+  return is_in_region;
+}
+
+int tdp_device_of_caller(void) {
+  return TDP_HOST;
 }
 
 long tdp_device_workers(const tdp_call *call, long iterations, double, size_t bytes_for_each) {

@@ -20,11 +20,10 @@ namespace {
 
 /* About as many launches as CUDA itself lets the host get ahead. */
 constexpr unsigned most_pending = 1024;
-constexpr int most_devices = 64;
 
 struct timed_launch {
   cudaEvent_t before, after;
-  int device;
+  int device, track;
   tdp_record *record;
   tdp_cost cost;
   int64_t launched;
@@ -33,7 +32,7 @@ struct timed_launch {
 /* A ring, whose slots keep their events. */
 timed_launch pending[most_pending];
 unsigned oldest, pending_count;
-int64_t busy_until[most_devices];
+int64_t busy_until[TDP_MOST_DEVICES * 64];
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* An event that fails is dropped here. The program's next wait reports the kernel's fault. */
@@ -42,9 +41,9 @@ void note_oldest() {
   float milliseconds = 0;
   if (cudaEventElapsedTime(&milliseconds, launch.before, launch.after) == cudaSuccess) {
     /* Events give lengths more exactly than places, so a kernel is placed as early as it could have started. */
-    int64_t &end = busy_until[launch.device % most_devices];
+    int64_t &end = busy_until[launch.track];
     const int64_t started = launch.launched > end ? launch.launched : end, length = (int64_t)(milliseconds * 1e6);
-    tdp_note_kernel(launch.record, launch.cost, launch.device, started, length);
+    tdp_note_kernel(launch.record, launch.cost, launch.track, started, length);
     end = started + length;
   }
   oldest = (oldest + 1) % most_pending;
@@ -66,24 +65,23 @@ void make_events(const tdp_call *call, timed_launch &slot, int device) {
 
 }  // namespace
 
-void tdp_before_timed_launch(const tdp_call *call, tdp_record *record, tdp_cost cost) {
-  int device = 0;
-  tdp_check_cuda(call, cudaGetDevice(&device), "find the current GPU");
+void tdp_before_timed_launch(const tdp_call *call, tdp_queue queue, tdp_record *record, tdp_cost cost) {
   pthread_mutex_lock(&lock);
   if (pending_count == most_pending) {
     tdp_check_cuda(call, cudaEventSynchronize(pending[oldest].after), "wait for an earlier kernel");
     note_oldest();
   }
   timed_launch &slot = next_slot();
-  if (!slot.before || slot.device != device) make_events(call, slot, device);
+  if (!slot.before || slot.device != queue.gpu) make_events(call, slot, queue.gpu);
+  slot.track = queue.gpu + queue.number * TDP_MOST_DEVICES;
   slot.record = record;
   slot.cost = cost;
   slot.launched = tdp_now();
-  tdp_check_cuda(call, cudaEventRecord(slot.before, 0), "start the kernel's clock");
+  tdp_check_cuda(call, cudaEventRecord(slot.before, queue.stream), "start the kernel's clock");
 }
 
-void tdp_after_timed_launch(const tdp_call *call) {
-  tdp_check_cuda(call, cudaEventRecord(next_slot().after, 0), "stop the kernel's clock");
+void tdp_after_timed_launch(const tdp_call *call, tdp_queue queue) {
+  tdp_check_cuda(call, cudaEventRecord(next_slot().after, queue.stream), "stop the kernel's clock");
   pending_count++;
   pthread_mutex_unlock(&lock);
 }

@@ -3,12 +3,13 @@
 #define TDP_CUDA_PROFILE_H
 
 #include "common/profile/profile.h"
+#include "devices.h"
 
 extern "C" {
 
-/* These bracket one launch, and keep other threads' launches from coming between. */
-void tdp_before_timed_launch(const tdp_call *call, tdp_record *record, tdp_cost cost);
-void tdp_after_timed_launch(const tdp_call *call);
+/* These bracket one launch or copy, and keep other threads' launches from coming between. */
+void tdp_before_timed_launch(const tdp_call *call, tdp_queue queue, tdp_record *record, tdp_cost cost);
+void tdp_after_timed_launch(const tdp_call *call, tdp_queue queue);
 
 /* Notes the times of the kernels that have ended. */
 void tdp_collect_kernel_times(void);

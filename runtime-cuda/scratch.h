@@ -4,9 +4,9 @@
 
 #include "common/call.h"
 
-enum tdp_scratch_use { TDP_FRAME_SCRATCH, TDP_RUNTIME_SCRATCH, TDP_SCRATCH_USES };
+enum tdp_scratch_use { TDP_FRAME_SCRATCH, TDP_RUNTIME_SCRATCH };
 
-/* Valid until this thread next asks for the same use. */
+/* Valid until this thread next asks for the same use in the same stream. */
 extern "C" void *tdp_scratch(const tdp_call *call, tdp_scratch_use use, size_t bytes);
 
 #endif

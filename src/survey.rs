@@ -18,7 +18,8 @@ pub struct Survey {
     pub needs_cuda_api: bool,
     /// A launch's extent, or a loop's header, may be the only use of some variable or function.
     pub has_hidden_uses: bool,
-    /// The `file:line:` of each line of each extent. Only the lowered code shows extents to a compiler.
+    /// The `file:line:` of each line of each extent, and of each launch on all devices. Only the lowered
+    /// code shows those to a compiler.
     pub extent_places: Vec<String>,
 }
 
@@ -61,7 +62,10 @@ pub fn survey(preprocessed: &[u8]) -> Survey {
         .filter(|&token| keywords::is_launch(source.at(token)))
         .filter_map(|keyword| Launch::at(&source, keyword))
         .collect();
-    let extent_tokens = launches.iter().flat_map(|launch| launch.callee.start..launch.extent.end);
+    let extent_tokens = launches.iter().flat_map(|launch| match launch.is_on_all_devices(&source) {
+        true => launch.callee.start..launch.arguments.end,
+        false => launch.callee.start..launch.extent.end,
+    });
     let mut extent_places: Vec<String> = extent_tokens
         .map(|token| source.file_and_line(token))
         .map(|(file, line)| format!("{file}:{line}:"))

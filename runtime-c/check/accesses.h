@@ -19,6 +19,9 @@ typedef struct {
 void tdp_judge_kernel_access(const tdp_access *access);
 void tdp_judge_contents(const tdp_access *access, tdp_region *region);
 
+/* Against the work of other devices and streams. It says whether more such accesses to the region are safe. */
+bool tdp_judge_order(const tdp_access *access, tdp_region *region);
+
 /* By the host. It takes the lock. */
 void tdp_judge_host_access(const tdp_access *access);
 

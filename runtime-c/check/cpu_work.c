@@ -6,6 +6,7 @@
 #define tdp_device_fill tdp_cpu_fill
 #define tdp_device_transpose tdp_cpu_transpose
 #define tdp_device_reduce tdp_cpu_reduce
+#define tdp_device_start_folding tdp_cpu_fold_blocks
 
 #include "cpu/reduce.c"
 #include "cpu/transfer.c"

@@ -10,5 +10,7 @@ __typeof__(tdp_device_zero) tdp_cpu_zero;
 __typeof__(tdp_device_fill) tdp_cpu_fill;
 __typeof__(tdp_device_transpose) tdp_cpu_transpose;
 __typeof__(tdp_device_reduce) tdp_cpu_reduce;
+void tdp_cpu_fold_blocks(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *values,
+                         size_t count, tdp_total *totals);
 
 #endif

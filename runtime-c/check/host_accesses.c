@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "accesses.h"
+#include "clocks.h"
 
 static void report_target_memory(const tdp_access *access, const tdp_region *region) {
   if (!tdp_is_news(TDP_TARGET_MEMORY_FAULT, access->place, 0)) return;
@@ -13,14 +14,16 @@ static void report_target_memory(const tdp_access *access, const tdp_region *reg
 }
 
 static void check_awaited(const tdp_access *access, const tdp_region *region, const tdp_cell *cell) {
-  const bool is_being_written = cell->writer >= tdp_running.unawaited;
-  if (!is_being_written && !(access->is_write && cell->reader >= tdp_running.unawaited)) return;
+  const bool is_being_written = !tdp_is_awaited(cell->writer);
+  if (!is_being_written && !(access->is_write && !tdp_is_awaited(cell->reader))) return;
   if (!tdp_is_news(TDP_UNAWAITED_FAULT, access->place, 0)) return;
   tdp_finding finding = tdp_finding_at(TDP_UNAWAITED_FAULT, access->place,
                                        "the host touches unified memory before targetSynchronize: %s",
                                        tdp_name_access(access).text);
   if (is_being_written && !cell->write_code)
     tdp_note(&finding, tdp_place_of_call(&region->filled_by), "this `%s` may still be writing it", region->filled_by.name);
+  else if (!is_being_written && !cell->read_code)
+    tdp_note(&finding, tdp_place_of_call(&region->copied_by), "this `%s` may still be reading it", region->copied_by.name);
   else
     tdp_note(&finding, tdp_place_of_short_code(is_being_written ? cell->write_code : cell->read_code),
              "a kernel that may still be running %s it here", is_being_written ? "writes" : "reads");
@@ -73,9 +76,12 @@ static void report_unawaited_copy(const tdp_access *access, const tdp_mirror *mi
   tdp_finding finding =
       tdp_finding_at(TDP_UNAWAITED_FAULT, access->place, "the host touches `%s` before a wait for its async copy: %s",
                      mirror->name ? mirror->name : "data", tdp_name_access(access).text);
-  tdp_note(&finding, tdp_place_of_call(&mirror->copy), "this `%s` may still be copying it to the host", mirror->copy.name);
-  tdp_report(&finding, tdp_is_task(mirror->ticket) ? "put `#pragma omp taskwait` before the host's use"
-                                                   : "put a `#pragma acc wait` for that queue before the host's use");
+  tdp_note(&finding, tdp_place_of_call(&mirror->copy), "this `%s` may still be copying it to the %s", mirror->copy.name,
+           mirror->is_being_read ? "target" : "host");
+  const bool is_in_stream = mirror->ticket.queue->number == TDP_STREAM_QUEUE;
+  tdp_report(&finding, is_in_stream                  ? "put a `targetStreamSynchronize` before the host's use"
+                       : tdp_is_task(mirror->ticket) ? "put `#pragma omp taskwait` before the host's use"
+                                                     : "put a `#pragma acc wait` for that queue before the host's use");
 }
 
 static void report_copied_poison(const tdp_access *access, const tdp_mirror *mirror) {
@@ -106,7 +112,8 @@ static void judge_mirrored(const tdp_access *access, const tdp_mirror *mirror) {
   const uintptr_t host = access->address > mirror->host.key ? access->address : mirror->host.key;
   const uintptr_t target = mirror->target.key + (host - mirror->host.key);
   const size_t bytes = (end < limit ? end : limit) - host;
-  if (tdp_is_pending(mirror->ticket) && !(mirror->is_scalar && tdp_is_in_compute_construct()))
+  const bool may_conflict = access->is_write || !mirror->is_being_read;
+  if (may_conflict && tdp_is_pending(mirror->ticket) && !(mirror->is_scalar && tdp_is_in_compute_construct()))
     report_unawaited_copy(access, mirror);
   /* Shorter reads would too often match by chance, and longer ones only move the bytes. */
   const bool is_number = !access->call && (bytes == 4 || bytes == 8);

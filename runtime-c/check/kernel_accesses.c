@@ -168,10 +168,11 @@ void tdp_judge_kernel_access(const tdp_access *access) {
   }
   const bool is_constant = region->space == TDP_IN_CONSTANT || region->space == TDP_IN_TABLE;
   if (access->is_write && is_constant) report_constant_written(access, region);
+  const bool is_in_order = tdp_judge_order(access, region);
   if (!access->is_write) tdp_judge_contents(access, region);
   const tdp_cells cells = tdp_cells_of(region, access->address, access->bytes, true);
   TDP_EACH_CELL(cell, cells) (access->is_write ? record_write : record_read)(access, region, cell);
-  if (!(access->is_write && is_constant))
+  if (is_in_order && !(access->is_write && is_constant))
     tdp_set_kernel_hint(access->place.code, access->is_write,
                         (tdp_kernel_hint){region->start, region->bytes, region->cells, region->shift});
 }

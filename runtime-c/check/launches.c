@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "common/device.h"
+#include "clocks.h"
 #include "host_memory.h"
 #include "targetdp/checked.h"
 #include "targetdp/lowered.h"
@@ -26,6 +26,7 @@ static bool take_stamps(int count, tdp_stamp *first) {
   const bool have_run_out = next_stamp + span > UINT32_MAX - TDP_STAMP_STEP;
   if (have_run_out) {
     tdp_forget_agents();
+    tdp_reset_clocks();
     tdp_running.unawaited = next_stamp = TDP_STAMP_STEP;
   }
   *first = (tdp_stamp)next_stamp;
@@ -48,6 +49,7 @@ int tdp_enter_kernel(const char *name, int flags, const void *frame) {
   tdp_running.is_from_directive = flags & TDP_FROM_DIRECTIVE;
   tdp_running.depth = tdp_frames(&frames);
   tdp_private_end = (uintptr_t)frame;
+  tdp_begin_work(tdp_running.is_from_directive);
   begin_serial_code();
   if (omp_set_max_active_levels) {
     hosts_active_levels = omp_get_max_active_levels();
@@ -86,14 +88,15 @@ void tdp_leave_kernel(const int *flags) {
   tdp_unlock();
 }
 
-tdp_stamp tdp_stamp_of_call(void) {
+tdp_stamp tdp_stamp_of_call(bool is_in_default_queue) {
   tdp_stamp stamp;
+  tdp_begin_work(is_in_default_queue);
   take_stamps(1, &stamp);
   return stamp;
 }
 
-void tdp_await_kernels(void) {
-  tdp_running.unawaited = (tdp_stamp)next_stamp;
+tdp_stamp tdp_next_stamp(void) {
+  return (tdp_stamp)next_stamp;
 }
 
 void tdp_device_wait(const tdp_call *call) {

@@ -8,6 +8,7 @@
 
 #include "common/blocks.h"
 #include "common/checking.h"
+#include "common/devices/target.h"
 #include "host_memory.h"
 #include "mirrors.h"
 #include "targetdp/checked.h"
@@ -41,6 +42,7 @@ void *tdp_allocate_region(tdp_space space, size_t bytes, const char *maker, tdp_
   tdp_forget_host_range((uintptr_t)memory, bytes + 2 * gap);
   tdp_region *region = tdp_add_region(start, bytes, gap, space);
   region->maker = maker;
+  if (maker && space == TDP_IN_TARGET) region->device = tdp_device_current(NULL);
   region->made_at = place;
   region->needs_freeing = true;
   tdp_unlock();

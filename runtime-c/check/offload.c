@@ -1,23 +1,10 @@
-/* Directives under the checker, which is one GPU with memory of its own. */
+/* Directives under the checker, whose devices are GPUs with memory of their own. */
 #include <unistd.h>
 
 #include "common/offload/target.h"
 #include "regions.h"
 
 const bool tdp_device_shares_memory = false, tdp_device_is_gpu = true;
-
-int tdp_device_count(void) {
-  return 1;
-}
-
-int tdp_device_current(const tdp_call *call) {
-  (void)call;
-  return 0;
-}
-
-void tdp_device_select(const tdp_call *call, int device) {
-  (void)call, (void)device;
-}
 
 tdp_device_facts tdp_device_describe(const tdp_call *call) {
   const size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
@@ -48,8 +35,8 @@ void tdp_device_end_region(void) {
   regions--;
 }
 
-bool tdp_device_is_caller(void) {
-  return regions > 0 || tdp_private_end;
+int tdp_device_of_caller(void) {
+  return regions > 0 || tdp_private_end ? tdp_device_current(NULL) : TDP_HOST;
 }
 
 /* A worker for each iteration shows every race. Where that takes too much memory, neighbours still differ. */

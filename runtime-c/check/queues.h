@@ -4,6 +4,9 @@
 
 #include "state.h"
 
+/* The number of a queue that stands for a stream. */
+enum { TDP_STREAM_QUEUE = -1003 };
+
 typedef struct tdp_watched_queue {
   struct tdp_watched_queue *next;
   int number;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/devices/target.h"
 #include "targetdp/checked.h"
 
 static tdp_node *regions;
@@ -22,7 +23,7 @@ void tdp_set_kernel_hint(uintptr_t code, bool is_write, tdp_kernel_hint hint) {
   *place = hint;
 }
 
-static void note_change(void) {
+void tdp_note_change(void) {
   __atomic_fetch_add(&tdp_generation, 1, __ATOMIC_RELAXED);
   while (used_hint_count > 0) used_hints[--used_hint_count]->bytes = 0;
 }
@@ -36,17 +37,18 @@ tdp_region *tdp_add_region(uintptr_t start, size_t bytes, size_t gap, tdp_space 
   tdp_region *region = tdp_checker_memory(1, sizeof *region);
   *region = (tdp_region){
       .start = start, .gap_end = start + bytes + gap, .bytes = bytes, .space = space, .shift = widest_shift(bytes)};
+  region->device = TDP_HOST;
   if (space != TDP_IN_TABLE && space != TDP_IN_LITERALS)
     region->cells = tdp_checker_memory(bytes >> region->shift, sizeof(tdp_cell));
   tdp_tree_insert(&regions, &region->node, start - gap);
-  note_change();
+  tdp_note_change();
   return region;
 }
 
 void tdp_drop_cells(tdp_region *region) {
   free(region->cells);
   region->cells = NULL;
-  note_change();
+  tdp_note_change();
 }
 
 void tdp_trim_region(tdp_region *region, size_t bytes) {

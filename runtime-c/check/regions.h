@@ -44,11 +44,15 @@ typedef struct tdp_region {
   bool is_freed, needs_freeing;
   bool is_translators_flag; /* which iterations may all set, as they did not run in parallel by the program's word */
   tdp_call filled_by;  /* the latest call that left work running on it */
+  tdp_call copied_by;  /* and the latest that may still be reading it */
+  int device;          /* whose own memory it is, or TDP_HOST */
+  uint64_t queues;     /* those that have used it, each as tdp_bit_of */
   struct tdp_region *next;
 } tdp_region;
 
 /* It rises whenever a region or a mirror comes or goes. */
 extern uint64_t tdp_generation;
+void tdp_note_change(void);
 
 static inline bool tdp_is_static(const tdp_region *region) {
   return region->space == TDP_IN_VARIABLE || region->space == TDP_IN_CONSTANT || region->space == TDP_IN_TABLE;

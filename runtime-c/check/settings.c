@@ -21,6 +21,8 @@ static const struct {
     [TDP_RACE_FAULT] = {"race", "E0608"},
     [TDP_UNAWAITED_FAULT] = {"unsynchronised", "E0609"},
     [TDP_CONSTANT_FAULT] = {"constant", "E0610"},
+    [TDP_DEVICE_FAULT] = {"device", "E0611"},
+    [TDP_ORDER_FAULT] = {"unordered", "E0612"},
     [TDP_STALE_WARNING] = {"stale", "W0601"},
     [TDP_LEAK_WARNING] = {"leak", "W0602"},
     [TDP_SAME_VALUE_WARNING] = {"same-value", "W0603"},

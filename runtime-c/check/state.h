@@ -31,7 +31,7 @@ typedef struct {
   tdp_stamp agent;    /* the one that is running */
   tdp_stamp chunk;    /* that of the chunk's code outside ILPs. Its lanes follow */
   tdp_stamp loop;     /* the TLP's first, or above all stamps if none is running */
-  tdp_stamp unawaited; /* the first that the host has not waited for */
+  tdp_stamp unawaited; /* the host has waited for all that are lower */
   uint32_t store;     /* how a plain store is marked now */
   double constant;    /* what a constant store stores */
   uint64_t first_index; /* that of the chunk whose stamp is `loop` */
@@ -61,9 +61,11 @@ tdp_agent_name tdp_name_agent(tdp_stamp stamp);
 const char *tdp_argument_into(uintptr_t start, uintptr_t address);
 
 /* A stamp for work that the runtime leaves running on the target. */
-tdp_stamp tdp_stamp_of_call(void);
+tdp_stamp tdp_stamp_of_call(bool is_in_default_queue);
 
-/* The host has waited for all earlier kernels. */
+tdp_stamp tdp_next_stamp(void);
+
+/* The host has waited for all earlier work on its current device. */
 void tdp_await_kernels(void);
 
 /* A call in progress. */

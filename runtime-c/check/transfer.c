@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "accesses.h"
+#include "clocks.h"
 #include "common/blocks.h"
 #include "common/checking.h"
 #include "common/offload/target.h"
+#include "common/reductions.h"
 #include "cpu_work.h"
 #include "host_bounds.h"
 #include "host_memory.h"
@@ -113,7 +115,7 @@ static void mark_written(const void *address, size_t bytes, int state, bool may_
 static void mark_still_running(const tdp_call *call, const void *address, size_t bytes) {
   tdp_region *region = tdp_region_around((uintptr_t)address);
   if (!region || region->space != TDP_IN_UNIFIED) return;
-  const tdp_stamp stamp = tdp_stamp_of_call();
+  const tdp_stamp stamp = tdp_stamp_of_call(true);
   const tdp_cells cells = tdp_cells_of(region, (uintptr_t)address, bytes, true);
   TDP_EACH_CELL(cell, cells) cell->writer |= stamp;
   region->filled_by = *call;
@@ -195,19 +197,31 @@ void tdp_device_transpose(const tdp_call *call, double *target, size_t rows, siz
   tdp_unlock();
 }
 
-tdp_total tdp_device_reduce(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *target,
-                            size_t count) {
-  const size_t size = element == TDP_DOUBLE ? sizeof(double) : element == TDP_FLOAT ? sizeof(float) : sizeof(int);
-  tdp_lock();
-  tdp_device_wait(call);
-  tdp_region *region = tdp_region_around((uintptr_t)target);
+static void judge_values(const tdp_call *call, const void *values, size_t count, size_t size) {
+  tdp_region *region = tdp_region_around((uintptr_t)values);
   for (size_t i = 0; i < count && is_on_target(region); i++) {
-    const tdp_access access = read_by(call, (const char *)target + i * size, size);
+    const tdp_access access = read_by(call, (const char *)values + i * size, size);
     tdp_judge_contents(&access, region);
   }
+}
+
+tdp_total tdp_device_reduce(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *target,
+                            size_t count) {
+  tdp_lock();
+  tdp_device_wait(call);
+  judge_values(call, target, count, tdp_element_size(element));
   const tdp_total total = tdp_cpu_reduce(call, reduction, element, target, count);
   tdp_unlock();
   return total;
+}
+
+void tdp_device_start_folding(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *values,
+                              size_t count, tdp_total *totals) {
+  tdp_lock();
+  judge_values(call, values, count, tdp_element_size(element));
+  tdp_cpu_fold_blocks(call, reduction, element, values, count, totals);
+  mark_written(totals, (count + TDP_FOLDED_BLOCK - 1) / TDP_FOLDED_BLOCK * sizeof *totals, TDP_TARGET_NEWER, false);
+  tdp_unlock();
 }
 
 void tdp_device_combine(const tdp_call *call, tdp_combiner combiner, void *result, const void *partials,
@@ -224,5 +238,49 @@ void tdp_device_combine_arrays(const tdp_call *call, tdp_combiner combiner, void
   if (is_on_target(region) && !tdp_misses_region(&access, region)) tdp_judge_contents(&access, region);
   tdp_fold(call, combiner, result, partials, workers, length, length);
   mark_written(result, access.bytes, TDP_TARGET_NEWER, false);
+  tdp_unlock();
+}
+
+/* Gives the cells of one side of a started copy, if that is on the target, after judging the access. */
+static tdp_cells moved_cells(const tdp_call *call, const void *address, size_t bytes, bool is_write) {
+  tdp_region *region = tdp_region_around((uintptr_t)address);
+  tdp_access access = read_by(call, address, bytes);
+  access.is_write = is_write;
+  if (!is_on_target(region)) return (tdp_cells){0};
+  tdp_judge_order(&access, region);
+  *(is_write ? &region->filled_by : &region->copied_by) = *call;
+  return tdp_cells_of(region, access.address, bytes, true);
+}
+
+static void watch_hosts_side(const tdp_call *call, tdp_direction direction, const void *host, const void *target,
+                             size_t bytes, tdp_stamp stamp) {
+  const tdp_region *region = tdp_region_around((uintptr_t)target);
+  /* The runtime's own scratch goes to memory that the program never sees. */
+  if (!region || (region->maker && !region->needs_freeing)) return;
+  tdp_check_copied(call, direction, host, target, bytes, TDP_COPIED_BY_CALL);
+  tdp_mirror *mirror = tdp_mirror_from((uintptr_t)host);
+  if (!mirror || mirror->host.key != (uintptr_t)host) return;
+  mirror->ticket = (tdp_ticket){&tdp_working_queue->copies, tdp_working_queue->copies.waits};
+  mirror->is_being_read = direction == TDP_TO_TARGET;
+  if (!tdp_working_queue->first_copy) tdp_working_queue->first_copy = stamp;
+}
+
+static void move_row(const tdp_call *call, const tdp_move *move, char *to, const char *from, tdp_stamp stamp) {
+  const tdp_cells read = moved_cells(call, from, move->bytes, false);
+  TDP_EACH_CELL(cell, read) cell->reader = stamp | (cell->reader & TDP_STATE_BITS), cell->read_code = 0;
+  const tdp_cells written = moved_cells(call, to, move->bytes, true);
+  const bool may_be_unset = written.first && has_unset(from, move->bytes);
+  memmove(to, from, move->bytes);
+  mark_written(to, move->bytes, move->from_device == TDP_HOST ? TDP_SAME : TDP_TARGET_NEWER, may_be_unset);
+  TDP_EACH_CELL(cell, written) cell->writer |= stamp;
+  if (move->from_device == TDP_HOST) watch_hosts_side(call, TDP_TO_TARGET, from, to, move->bytes, stamp);
+  if (move->to_device == TDP_HOST) watch_hosts_side(call, TDP_FROM_TARGET, to, from, move->bytes, stamp);
+}
+
+void tdp_device_start_move(const tdp_call *call, const tdp_move *move) {
+  tdp_lock();
+  const tdp_stamp stamp = tdp_stamp_of_call(false);
+  for (size_t row = 0; row < move->rows; row++)
+    move_row(call, move, move->to + row * move->to_pitch, move->from + row * move->from_pitch, stamp);
   tdp_unlock();
 }

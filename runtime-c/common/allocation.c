@@ -1,6 +1,7 @@
 /* targetMalloc and its relatives, and targetFree. */
 #include "blocks.h"
 #include "checking.h"
+#include "devices/current.h"
 #include "profile/profile.h"
 
 void (*tdp_free_spare_memory)(const tdp_call *call);
@@ -58,7 +59,10 @@ void tdp_malloc_host(void **address, size_t bytes, const char *file, int line) {
 void tdp_free(void *memory, const char *file, int line) {
   const tdp_call call = {"targetFree", file, line};
   tdp_block block;
+  if (memory && tdp_find_block(memory, &block) && block.is_part)
+    tdp_fail(&call, "%p is part of a segmented array; free the whole with targetSegmentedFree", memory);
   if (!memory || TDP_CHECK(free(&call, memory))) return;
+  TDP_ON_OWNER(&call, memory);
   if (tdp_take_allocation(memory, &block)) {
     tdp_device_free(&call, block.kind, memory);
     return;

@@ -1,5 +1,6 @@
 /* Filling and transposing target arrays. */
 #include "blocks.h"
+#include "devices/current.h"
 #include "profile/profile.h"
 
 static double *doubles(const tdp_call *call, double *target, size_t count) {
@@ -10,6 +11,7 @@ void tdp_zero(double *target, size_t count, const char *file, int line) {
   const tdp_call call = {"targetZero", file, line};
   if (count == 0) return;
   target = doubles(&call, target, count);
+  TDP_ON_OWNER(&call, target);
   const int64_t started = tdp_start_work(&call);
   tdp_device_zero(&call, target, count * sizeof(double));
   tdp_end_work(&call, started, TDP_FILL, NULL, count * sizeof(double));
@@ -19,6 +21,7 @@ void tdp_set_constant(double *target, double value, size_t count, const char *fi
   const tdp_call call = {"targetSetConstant", file, line};
   if (count == 0) return;
   target = doubles(&call, target, count);
+  TDP_ON_OWNER(&call, target);
   const int64_t started = tdp_start_work(&call);
   tdp_device_fill(&call, target, value, count);
   tdp_end_work(&call, started, TDP_FILL, NULL, count * sizeof(double));
@@ -29,6 +32,7 @@ static void transpose(const tdp_call *call, double *target, size_t rows, size_t 
   if (count == 0) return;
   target = doubles(call, target, count);
   if (rows == 1 || columns == 1) return;
+  TDP_ON_OWNER(call, target);
   const int64_t started = tdp_start_work(call);
   tdp_device_transpose(call, target, rows, columns);
   tdp_end_work(call, started, TDP_TRANSPOSE, NULL, 2 * count * sizeof(double));

@@ -33,6 +33,7 @@ static void discard(tdp_block *block) {
 void tdp_add_block(const tdp_block *block) {
   tdp_block *entry = tdp_resize(&block->origin, NULL, sizeof *entry), *stale;
   *entry = *block;
+  if (block->kind == TDP_TARGET_MEMORY) entry->device = tdp_device_current(&block->origin);
   pthread_mutex_lock(&tree_lock);
   /* Memory that was released with free() or cudaFree() has left its entry behind. */
   while ((stale = overlapping(block->start, block->bytes))) discard(stale);
@@ -85,6 +86,11 @@ static void *checked_range(const tdp_call *call, const void *target, size_t byte
   if (for_kernels && !tdp_device_can_reach(call, target))
     tdp_fail(call, "%p is neither target memory nor a target variable", target);
   return (void *)target;
+}
+
+void tdp_require_host(const tdp_call *call, const void *host, size_t bytes, const void *target) {
+  tdp_require(call, host, "the host pointer");
+  TDP_CHECK(host_side(call, host, tdp_product(call, bytes, 1), target));
 }
 
 void *tdp_copy_range(const tdp_call *call, const void *target, size_t bytes) {

@@ -12,6 +12,8 @@ typedef struct {
   tdp_memory_kind kind;
   tdp_call origin;    /* the call that allocated it, or only a variable's name */
   const void *symbol; /* a variable's device symbol */
+  int device;         /* whose target memory it is. tdp_add_block takes the current one */
+  bool is_part;       /* of a segmented array */
 } tdp_block;
 
 /* Like tdp_device_allocate, but frees the runtime's spare memory before it gives up. */
@@ -27,6 +29,9 @@ bool tdp_find_block(const void *address, tdp_block *found);
 
 /* Removes the allocation that starts at an address, if there is one. */
 bool tdp_take_allocation(const void *address, tdp_block *taken);
+
+/* Checks the host side of a copy. `target` is the other side, or null. */
+void tdp_require_host(const tdp_call *call, const void *host, size_t bytes, const void *target);
 
 /* Checks the target side of a copy, and gives the address to copy to or from. Like memcpy, a copy
  * takes ordinary host memory too. */

@@ -3,29 +3,27 @@
 
 #include "blocks.h"
 #include "checking.h"
+#include "devices/constants.h"
+#include "devices/current.h"
 #include "profile/profile.h"
-
-static void require_host(const tdp_call *call, const void *host, size_t bytes, const void *target) {
-  tdp_require(call, host, "the host pointer");
-  TDP_CHECK(host_side(call, host, tdp_product(call, bytes, 1), target));
-}
 
 /* `target` has been checked. */
 static void copy(const tdp_call *call, tdp_direction direction, const void *host, const void *target, size_t bytes) {
   const bool is_inward = direction == TDP_TO_TARGET;
+  TDP_ON_OWNER(call, target);
   tdp_timed_copy(call, direction, NULL, (void *)(is_inward ? target : host), is_inward ? host : target, bytes);
   TDP_CHECK(copied(call, direction, host, target, bytes, TDP_COPIED_BY_CALL));
 }
 
 static void copy_to(const tdp_call *call, void *target, const void *host, size_t bytes) {
   if (bytes == 0) return;
-  require_host(call, host, bytes, target);
+  tdp_require_host(call, host, bytes, target);
   copy(call, TDP_TO_TARGET, host, tdp_copy_range(call, target, bytes), bytes);
 }
 
 static void copy_from(const tdp_call *call, void *host, const void *target, size_t bytes) {
   if (bytes == 0) return;
-  require_host(call, host, bytes, target);
+  tdp_require_host(call, host, bytes, target);
   copy(call, TDP_FROM_TARGET, host, tdp_copy_range(call, target, bytes), bytes);
 }
 
@@ -40,17 +38,19 @@ void tdp_copy_from_target(void *host, const void *target, size_t bytes, const ch
 void tdp_copy_const_to_target(void *variable, const void *host, size_t bytes, const char *file, int line) {
   const tdp_call call = {"copyConstToTarget", file, line};
   if (bytes == 0) return;
-  require_host(&call, host, bytes, variable);
+  tdp_require_host(&call, host, bytes, variable);
   void *target = tdp_target_range(&call, variable, bytes);
   copy(&call, TDP_TO_TARGET, host, target, bytes);
   /* Keep the host's shadow current, for functions that run on both sides. */
-  if (target != variable) memmove(variable, host, bytes);
+  if (target == variable) return;
+  memmove(variable, host, bytes);
+  tdp_spread_constant(&call, variable, bytes);
 }
 
 void tdp_copy_const_from_target(void *host, const void *variable, size_t bytes, const char *file, int line) {
   const tdp_call call = {"copyConstFromTarget", file, line};
   if (bytes == 0) return;
-  require_host(&call, host, bytes, variable);
+  tdp_require_host(&call, host, bytes, variable);
   copy(&call, TDP_FROM_TARGET, host, tdp_target_range(&call, variable, bytes), bytes);
 }
 
@@ -78,6 +78,7 @@ static array_pair find_arrays(const tdp_call *call, const void *host_object, con
 
   array_pair arrays = {(void *)member, (void *)target_member};
   if (is_pointer) {
+    TDP_ON_OWNER(call, target_object);
     memcpy(&arrays.host, member, sizeof arrays.host);
     tdp_device_copy(call, &arrays.target, tdp_copy_range(call, (void *)target_member, sizeof arrays.target),
                     sizeof arrays.target);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "blocks.h"
-#include "checking.h"
+#include "devices/current.h"
 #include "profile/profile.h"
 
 void tdp_add_site(tdp_site_list *list, size_t site) {
@@ -19,8 +19,8 @@ void tdp_copy_listed_sites(tdp_site_list *list, tdp_direction direction, double 
   const tdp_call *call = list->call;
   const size_t bytes = tdp_product(call, tdp_product(call, sites, fields), sizeof(double));
   if (list->count > 0 && bytes > 0) {
-    tdp_require(call, direction == TDP_TO_TARGET ? from : to, "the host pointer");
-    TDP_CHECK(host_side(call, direction == TDP_TO_TARGET ? from : to, bytes, direction == TDP_TO_TARGET ? to : from));
+    TDP_ON_OWNER(call, direction == TDP_TO_TARGET ? to : from);
+    tdp_require_host(call, direction == TDP_TO_TARGET ? from : to, bytes, direction == TDP_TO_TARGET ? to : from);
     if (direction == TDP_TO_TARGET)
       to = tdp_target_range(call, to, bytes);
     else

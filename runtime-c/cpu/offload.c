@@ -1,4 +1,4 @@
-/* Directives on the CPU, which is one device: the host's own threads and memory. */
+/* Directives on the CPU, where every device uses the calling thread's team and the host's own memory. */
 #define _DEFAULT_SOURCE
 #include <omp.h>
 #include <string.h>
@@ -8,19 +8,6 @@
 #include "threads.h"
 
 const bool tdp_device_shares_memory = true, tdp_device_is_gpu = false;
-
-int tdp_device_count(void) {
-  return 1;
-}
-
-int tdp_device_current(const tdp_call *call) {
-  (void)call;
-  return 0;
-}
-
-void tdp_device_select(const tdp_call *call, int device) {
-  (void)call, (void)device;
-}
 
 tdp_device_facts tdp_device_describe(const tdp_call *call) {
   const size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
@@ -43,13 +30,16 @@ void tdp_device_copy_rows(const tdp_call *call, void *to, size_t to_pitch, const
 /* A region's team has no variable of its own to mark. So regions are counted by the nesting level and the
  * number of the thread that began them, where the team can look for its ancestors. */
 enum { LEVELS = 4, THREADS = 256 };
-static int regions[LEVELS][THREADS];
+static struct { int count, device; } regions[LEVELS][THREADS];
 static __thread int own_regions;
 
 static void count_region(int change) {
   const int level = omp_get_level();
   own_regions += change;
-  if (level < LEVELS) __atomic_fetch_add(&regions[level][omp_get_thread_num() % THREADS], change, __ATOMIC_RELAXED);
+  if (level >= LEVELS) return;
+  const int thread = omp_get_thread_num() % THREADS;
+  __atomic_store_n(&regions[level][thread].device, tdp_device_current(NULL), __ATOMIC_RELAXED);
+  __atomic_fetch_add(&regions[level][thread].count, change, __ATOMIC_RELAXED);
 }
 
 void tdp_device_begin_region(const tdp_call *call, bool has_stray_pointers) {
@@ -61,11 +51,14 @@ void tdp_device_end_region(void) {
   count_region(-1);
 }
 
-bool tdp_device_is_caller(void) {
-  if (own_regions > 0) return true;
-  for (int level = 0; level < omp_get_level() && level < LEVELS; level++)
-    if (__atomic_load_n(&regions[level][omp_get_ancestor_thread_num(level) % THREADS], __ATOMIC_RELAXED)) return true;
-  return false;
+int tdp_device_of_caller(void) {
+  if (own_regions > 0) return tdp_device_current(NULL);
+  for (int level = 0; level < omp_get_level() && level < LEVELS; level++) {
+    const int thread = omp_get_ancestor_thread_num(level) % THREADS;
+    if (__atomic_load_n(&regions[level][thread].count, __ATOMIC_RELAXED))
+      return __atomic_load_n(&regions[level][thread].device, __ATOMIC_RELAXED);
+  }
+  return TDP_HOST;
 }
 
 static int team_size(void) {

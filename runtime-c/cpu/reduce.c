@@ -3,7 +3,8 @@
  * which block, so they cannot change the result, and the lanes vectorise with no reassociation. */
 #include <stdlib.h>
 
-#include "common/device.h"
+#include "common/devices/target.h"
+#include "common/reductions.h"
 #include "threads.h"
 
 enum { BLOCK = 1024, LANES = 16, BLOCKS_ON_STACK = 64 };
@@ -56,48 +57,43 @@ DEFINE_FOLD(sum_ints, int, long long, integer, SUM)
 DEFINE_FOLD(min_ints, int, int, integer, MIN)
 DEFINE_FOLD(max_ints, int, int, integer, MAX)
 
-static const struct {
-  size_t size;
-  fold *folds[3];
-} elements[] = {
-    [TDP_DOUBLE] = {sizeof(double), {[TDP_SUM] = sum_doubles, [TDP_MIN] = min_doubles, [TDP_MAX] = max_doubles}},
-    [TDP_FLOAT] = {sizeof(float), {[TDP_SUM] = sum_floats, [TDP_MIN] = min_floats, [TDP_MAX] = max_floats}},
-    [TDP_INT] = {sizeof(int), {[TDP_SUM] = sum_ints, [TDP_MIN] = min_ints, [TDP_MAX] = max_ints}},
+static fold *const folds[][3] = {
+    [TDP_DOUBLE] = {[TDP_SUM] = sum_doubles, [TDP_MIN] = min_doubles, [TDP_MAX] = max_doubles},
+    [TDP_FLOAT] = {[TDP_SUM] = sum_floats, [TDP_MIN] = min_floats, [TDP_MAX] = max_floats},
+    [TDP_INT] = {[TDP_SUM] = sum_ints, [TDP_MIN] = min_ints, [TDP_MAX] = max_ints},
 };
 
 typedef struct {
   fold *fold_block;
   const char *values;
-  size_t count, size;
+  size_t count, size, block;
   tdp_total *totals;
 } block_job;
 
 static void fold_blocks(const void *data, size_t first, size_t end) {
   const block_job *job = data;
   for (size_t block = first; block < end; block++) {
-    const size_t start = block * BLOCK, left = job->count - start;
-    job->totals[block] = job->fold_block(job->values + start * job->size, left < BLOCK ? left : BLOCK);
+    const size_t start = block * job->block, left = job->count - start;
+    job->totals[block] = job->fold_block(job->values + start * job->size, left < job->block ? left : job->block);
   }
-}
-
-/* Combines in pairs, so that a sum's rounding error grows only with the logarithm of the count. */
-static tdp_total combine(tdp_reduction reduction, const tdp_total *totals, size_t count) {
-  if (count == 1) return totals[0];
-  const tdp_total a = combine(reduction, totals, count / 2);
-  const tdp_total b = combine(reduction, totals + count / 2, count - count / 2);
-  if (reduction == TDP_MIN) return (tdp_total){MIN_OR_NAN(a.real, b.real), MIN(a.integer, b.integer)};
-  if (reduction == TDP_MAX) return (tdp_total){MAX_OR_NAN(a.real, b.real), MAX(a.integer, b.integer)};
-  return (tdp_total){a.real + b.real, a.integer + b.integer};
 }
 
 tdp_total tdp_device_reduce(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *target,
                             size_t count) {
-  const size_t blocks = (count + BLOCK - 1) / BLOCK, size = elements[element].size;
+  const size_t blocks = (count + BLOCK - 1) / BLOCK, size = tdp_element_size(element);
   tdp_total few[BLOCKS_ON_STACK];
   tdp_total *totals = blocks <= BLOCKS_ON_STACK ? few : tdp_resize(call, NULL, blocks * sizeof *totals);
-  const block_job job = {elements[element].folds[reduction], target, count, size, totals};
+  const block_job job = {folds[element][reduction], target, count, size, BLOCK, totals};
   tdp_share_out_after_kernel(fold_blocks, &job, blocks, BLOCK * size);
-  const tdp_total total = combine(reduction, totals, blocks);
+  const tdp_total total = tdp_combine_totals(reduction, totals, blocks);
   if (totals != few) free(totals);
   return total;
+}
+
+void tdp_device_start_folding(const tdp_call *call, tdp_reduction reduction, tdp_element element, const void *values,
+                              size_t count, tdp_total *totals) {
+  const size_t size = tdp_element_size(element);
+  const block_job job = {folds[element][reduction], values, count, size, TDP_FOLDED_BLOCK, totals};
+  (void)call;
+  tdp_share_out_after_kernel(fold_blocks, &job, (count + job.block - 1) / job.block, job.block * size);
 }

@@ -3,12 +3,21 @@
 #include <omp.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 
+#include "cores.h"
 #include "targetdp/lowered.h"
 
 /* One thread moves this much in about the time that it takes to wake a sleeping team, or to start
  * one that is still spinning. */
 enum { TEAM_BYTES = 512 * 1024, WAKEFUL_TEAM_BYTES = 32 * 1024 };
+
+/* OpenMP would give each rank a thread for every core that it may use, though other ranks use those too. */
+__attribute__((constructor(101))) static void leave_cores_to_other_ranks(void) {
+  const char *asked_for = getenv("OMP_NUM_THREADS");
+  const int threads = asked_for && *asked_for ? 0 : tdp_threads_of_rank();
+  if (threads > 0 && threads < omp_get_max_threads()) omp_set_num_threads(threads);
+}
 
 tdp_range tdp_thread_share(uint64_t count) {
   const uint64_t threads = (uint64_t)omp_get_num_threads(), thread = (uint64_t)omp_get_thread_num();

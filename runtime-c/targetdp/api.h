@@ -275,6 +275,7 @@ TDP_ATOMIC_UPDATE(unsigned long long, tdp_atomic_max_ullong, tdp_value > tdp_old
 TDP_ATOMIC_UPDATE(float, tdp_atomic_max_float, tdp_value > tdp_old, tdp_value)
 TDP_ATOMIC_UPDATE(double, tdp_atomic_max_double, tdp_value > tdp_old, tdp_value)
 
+#include "devices.h"
 #ifdef __cplusplus
 }
 #include "overloads.h"

@@ -75,6 +75,73 @@ __asm__(".ident \"targetdp-cc:1 target=" __TARGETDP_TARGET__ " vvl=" TDP_QUOTE_V
 
 #define targetConstAddress(address, object) tdp_const_address(address, &(object), __FILE__, __LINE__)
 
+#define targetDeviceCount() tdp_count_devices(__FILE__, __LINE__)
+#define targetGetDevice() tdp_get_device(__FILE__, __LINE__)
+#define targetSetDevice(...) tdp_choose_target_device(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetGroupCreate(...) tdp_create_group(__VA_ARGS__, __FILE__, __LINE__)
+#define targetGroupFree(...) tdp_free_group(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetGroupSize(...) tdp_group_size(__VA_ARGS__, __FILE__, __LINE__)
+#define targetGroupDevice(...) tdp_group_device(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetBarrier(...) tdp_group_barrier(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetSplit(...) tdp_split(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetSplitBlocks(...) tdp_split_blocks(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetSplitHalo(...) tdp_split_halo(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetSplitFields(...) tdp_split_fields(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetClone(...) tdp_clone(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetSegmentedFree(...) tdp_free_segmented(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetPart(...) tdp_part_start(__VA_ARGS__, __FILE__, __LINE__)
+#define targetPartLength(...) tdp_part_length(__VA_ARGS__, __FILE__, __LINE__)
+#define targetPartOffset(...) tdp_part_offset(__VA_ARGS__, __FILE__, __LINE__)
+#define targetPartStride(...) tdp_part_stride(__VA_ARGS__, __FILE__, __LINE__)
+#define targetPartRank(...) tdp_part_rank(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetScatter(...) tdp_scatter_array(__VA_ARGS__, __FILE__, __LINE__)
+#define targetGather(...) tdp_gather_array(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetBroadcast(...) tdp_broadcast_clone(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetSegmentedCopy(...) tdp_copy_segmented(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetExchangeHalo(...) tdp_exchange_halo(__VA_ARGS__, __FILE__, __LINE__)
+#define targetBeginExchange(...) tdp_begin_exchange(__VA_ARGS__, __FILE__, __LINE__)
+#define targetEndExchange(...) tdp_end_exchange(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetDoubleReduce(...) tdp_double_reduce(__VA_ARGS__, __FILE__, __LINE__)
+#define targetFloatReduce(...) tdp_float_reduce(__VA_ARGS__, __FILE__, __LINE__)
+#define targetIntReduce(...) tdp_int_reduce(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetDoubleAllReduce(...) tdp_double_all_reduce(__VA_ARGS__, __FILE__, __LINE__)
+#define targetFloatAllReduce(...) tdp_float_all_reduce(__VA_ARGS__, __FILE__, __LINE__)
+#define targetIntAllReduce(...) tdp_int_all_reduce(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetStreamCreate() tdp_create_stream(__FILE__, __LINE__)
+#define targetStreamFree(...) tdp_free_stream(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetUseStream(...) tdp_use_stream(__VA_ARGS__, __FILE__, __LINE__)
+#define targetUseDefaultStream() tdp_use_default_stream(__FILE__, __LINE__)
+
+#define targetStreamSynchronize(...) tdp_synchronize_stream(__VA_ARGS__, __FILE__, __LINE__)
+#define targetStreamIsDone(...) tdp_is_stream_done(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetStreamFollow(...) tdp_follow_stream(__VA_ARGS__, __FILE__, __LINE__)
+
+#define copyToTargetAsync(...) tdp_copy_to_async(__VA_ARGS__, __FILE__, __LINE__)
+#define copyFromTargetAsync(...) tdp_copy_from_async(__VA_ARGS__, __FILE__, __LINE__)
+#define copyOnTargetAsync(...) tdp_copy_on_async(__VA_ARGS__, __FILE__, __LINE__)
+
+#define targetPackFace(...) tdp_pack_face(__VA_ARGS__, __FILE__, __LINE__)
+#define targetUnpackFace(...) tdp_unpack_face(__VA_ARGS__, __FILE__, __LINE__)
+
 /* Chooses by the number of arguments. An extent written as a compound literal counts as three or four. */
 #define TDP_EIGHTH(a, b, c, d, e, f, g, chosen, ...) chosen
 

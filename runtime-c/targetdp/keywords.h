@@ -12,6 +12,7 @@
 #define __targetConst__ __targetConst__
 #define __targetLaunch__ __targetLaunch__
 #define __targetLaunchNoStride__ __targetLaunchNoStride__
+#define __targetLaunchAll__ __targetLaunchAll__
 #define __targetTLP__ __targetTLP__
 #define __targetTLPNoStride__ __targetTLPNoStride__
 #define __targetILP__ __targetILP__
@@ -50,6 +51,17 @@ extern _Bool tdp_checked_index, tdp_checked_running;
 int tdp_checked_more(void);
 #define __targetLaunch__(...)
 #define __targetLaunchNoStride__(...)
+/* The entry is not called, since segmented arrays are not yet pointers here. */
+extern void *tdp_checked_entry;
+#ifdef __clang__
+#define TDP_IS_CHECKED_ENTRY _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpedantic\"") \
+  == tdp_checked_entry _Pragma("clang diagnostic pop")
+#else
+#define TDP_IS_CHECKED_ENTRY == tdp_checked_entry
+#endif
+int tdp_checked_group(targetGroup), tdp_checked_arguments(int, ...);
+#define __targetLaunchAll__(...) TDP_IS_CHECKED_ENTRY ? (void)tdp_checked_group(__VA_ARGS__) : TDP_CHECKED_ARGUMENTS
+#define TDP_CHECKED_ARGUMENTS(...) (void)tdp_checked_arguments(0, ##__VA_ARGS__)
 #define __targetTLP__(index, ...) for (index = tdp_checked_index; (void)(__VA_ARGS__), tdp_checked_more();)
 #define __targetTLPNoStride__(index, ...) __targetTLP__(index, __VA_ARGS__)
 #define __targetILP__(lane) \

@@ -45,6 +45,36 @@ void tdp_register_variable(const char *name, const volatile void *host, __SIZE_T
 #define TDP_LAUNCH(entry, ...) ((void)(__VA_ARGS__), entry)
 #endif
 
+/* A launch on all of a group's devices. Handles go by their numbers, as this file may come before api.h. */
+typedef struct {
+  const char *name, *file;
+  int line, rank, device_before, split_position;
+  const void *group, *split_array;
+  void *queue_before;
+  __SIZE_TYPE__ longest;
+} tdp_group_launch;
+int tdp_next_device(tdp_group_launch *launch);
+void *tdp_plain_argument(const tdp_group_launch *launch, int position, const volatile void *pointer);
+tdp_group_launch tdp_begin_all(unsigned long group, const char *name, const char *file, int line);
+void *tdp_part_argument(tdp_group_launch *launch, int position, __SIZE_TYPE__ size, unsigned long array);
+
+/* Calls the entry once with each device current. */
+#define TDP_LAUNCH_ALL(name, entry, group, arguments) __extension__({ \
+    const targetGroup tdp_devices = group; \
+    tdp_group_launch tdp_all = tdp_begin_all(tdp_devices.tdp_id, name, __FILE__, __LINE__); \
+    while (tdp_next_device(&tdp_all)) entry arguments; \
+  })
+
+/* The argument for a pointer to elements of `size` bytes, or 0 if any will do. A segmented array gives its part. */
+#define TDP_PART(position, size, ...) _Generic((__VA_ARGS__), \
+    targetSegmented: tdp_part_argument(&tdp_all, position, size, \
+        _Generic((__VA_ARGS__), targetSegmented: (__VA_ARGS__), default: (targetSegmented){0}).tdp_id), \
+    default: tdp_plain_argument(&tdp_all, position, \
+        _Generic((__VA_ARGS__), targetSegmented: (void *)0, default: (__VA_ARGS__))))
+
+/* Has the current device's threads call `job` with a copy of the arguments. */
+void tdp_launch_on_device(void (*job)(void *), void *arguments, __SIZE_TYPE__ bytes);
+
 /* If the pointer at that address leads into the original, this moves it to the same place in the copy. */
 static __inline__ void tdp_rebase(void *tdp_pointer, const void *tdp_original, void *tdp_copy, __SIZE_TYPE__ tdp_bytes) {
   char *tdp_value;

@@ -167,6 +167,7 @@ pub fn add_common_edits(input: Input, target_code: &[Span], edits: &mut Vec<Edit
     };
     for token in (0..source.tokens.len()).filter(|&token| is_keyword(source, token) && !is_replaced(token)) {
         match Launch::at(source, token).filter(|_| keywords::is_launch(source.at(token))) {
+            Some(launch) if launch.is_on_all_devices(source) => {}
             Some(launch) => edits.extend([
                 Edit::new(Place::Before(launch.callee.start), "TDP_LAUNCH("),
                 Edit::new(Place::Instead(Span::new(token, token + 2)), ", "),

@@ -5,6 +5,7 @@ mod check;
 mod cpu;
 mod cuda;
 mod directives;
+mod group_launches;
 mod host;
 mod listing;
 mod names;
@@ -72,12 +73,14 @@ pub fn generate<'a>(origins: &'a Origins<'a>, side: Side<'a>, gpu: Option<Side<'
     };
     let target_code: Vec<Span> =
         side.program.definitions().filter(is_users).map(|(.., definition)| definition.item).collect();
+    let group_launches = group_launches::edits(input, &side.program);
     let mut generated = generate_side(origins, side, gpu.as_ref());
     if let Some(gpu) = gpu.map(|gpu| generate_side(origins, gpu, None)) {
         generated.edits.extend(gpu.edits);
         generated.device = gpu.device;
         generated.remarks = merge_remarks([generated.remarks, gpu.remarks].concat(), Vec::new());
     }
+    generated.edits.extend(group_launches);
     add_common_edits(input, &target_code, &mut generated.edits);
     generated
 }

@@ -109,6 +109,8 @@ codes! {
     Race = "E0608",
     Unsynchronised = "E0609",
     ConstantChanged = "E0610",
+    OtherDevice = "E0611",
+    Unordered = "E0612",
     StaleData = "W0601",
     Leak = "W0602",
     SameValueRace = "W0603",

@@ -54,6 +54,11 @@ pub enum Symbol {
 }
 
 impl Program {
+    pub fn entry_signature(&self, name: &str) -> Option<&Signature> {
+        let is_it = |function: &&Function| function.marks.entry && &*function.name == name;
+        self.functions.values().find(is_it)?.ty.signature()
+    }
+
     pub fn definitions(&self) -> impl Iterator<Item = (FunctionId, &Function, &Definition)> {
         self.functions.iter().filter_map(|(id, function)| Some((id, function, function.definition.as_ref()?)))
     }

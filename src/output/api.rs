@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use crate::source::{Source, lexer};
 
 pub(super) const API: &str = include_str!("../../runtime-c/targetdp/api.h");
+pub(super) const DEVICES: &str = include_str!("../../runtime-c/targetdp/devices.h");
 pub(super) const CALLS: &str = include_str!("../../runtime-c/targetdp/calls.h");
 pub(super) const LOWERED: &str = include_str!("../../runtime-c/targetdp/lowered.h");
 pub(super) const OFFLOAD: &str = include_str!("../../runtime-c/targetdp/offload.h");
@@ -17,14 +18,14 @@ pub(super) const LAUNCH: &str = include_str!("../../runtime-cuda/targetdp/launch
 pub(super) const LIBRARY: &str = include_str!("../../runtime-cuda/targetdp/library.cuh");
 pub(super) const DEVICE: &str = include_str!("../../runtime-cuda/targetdp/device.cuh");
 
-/// The names of the API's calls, in alphabetical order.
+/// The names of the API's calls and types, in alphabetical order.
 pub fn function_names() -> &'static [&'static str] {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
         let is_api = |name: &&str| {
             !name.starts_with("tdp") && name.to_lowercase().contains("target") && !name.contains('_')
         };
         let mut names: Vec<&str> =
-            lexer::identifiers(API).chain(lexer::identifiers(CALLS)).filter(is_api).collect();
+            [API, DEVICES, CALLS].into_iter().flat_map(lexer::identifiers).filter(is_api).collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -34,5 +35,6 @@ pub fn function_names() -> &'static [&'static str] {
 
 /// Whether a token comes from our own declarations.
 pub fn is_ours(source: &Source, token: usize) -> bool {
-    source.file_and_line(token).0.ends_with("targetdp/api.h")
+    let (file, _) = source.file_and_line(token);
+    file.ends_with("targetdp/api.h") || file.ends_with("targetdp/devices.h")
 }

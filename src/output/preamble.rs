@@ -99,7 +99,8 @@ fn declarations(source: &Source, options: &Options, vvl: u32, texts: &[&str], ha
         }
     }
     wanted.remove("tdp_skipped_lanes");
-    let functions = if has_api { Vec::new() } else { host_excerpt(&[api::API], options, &mut wanted) };
+    let functions =
+        if has_api { Vec::new() } else { host_excerpt(&[api::API, api::DEVICES], options, &mut wanted) };
 
     let has_openacc = source.macros.history("TDP_OPENACC_H").next().is_some() && !has_api;
     let openacc = match has_openacc {

@@ -5,7 +5,7 @@ use super::{Lifter, invalid};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::ir::{Expr, ExprKind, Float, Intrinsic, Linkage, Marks, Rank, Signature, Type, TypeKind, library};
 use crate::source::Span;
-use crate::syntax::ast;
+use crate::syntax::{ast, keywords};
 
 impl Lifter<'_> {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[ast::Expr], span: Span) -> Expr {
@@ -87,6 +87,10 @@ impl Lifter<'_> {
     }
 
     pub(super) fn launch(&mut self, callee: &ast::Expr, extent: &[ast::Expr], span: Span) -> Expr {
+        if self.source.at(callee.span.end) == keywords::LAUNCH_ALL {
+            let error = Diagnostic::new(Code::Launch, "a launch on all devices cannot stand in target code");
+            return self.fail(error.at(span).help("move it to a function that only the host runs"));
+        }
         let callee = self.value(callee);
         let [extent] = extent else { return invalid(span) };
         let ty = callee.ty.clone();

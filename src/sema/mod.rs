@@ -29,7 +29,7 @@ use crate::ir::{
     Expr, ExprKind, FunctionId, HostCode, Machine, Marks, Name, Program, RecordId, Type, VariableId,
 };
 use crate::source::{Origins, Source, Span};
-use crate::syntax::{DeclaredKind, IsTypeName, Outline, Parsed, Parser, keywords};
+use crate::syntax::{DeclaredKind, IsTypeName, Launch, Outline, Parsed, Parser, keywords};
 pub use calls::wrong_argument_count;
 use scopes::{Scope, Symbol};
 
@@ -88,6 +88,13 @@ pub fn lift(input: &Input) -> (Program, HostCode, Vec<Diagnostic<Span>>) {
             if is_root {
                 lifter.file_symbol(source.at(declared.name));
             }
+        }
+    }
+    // Such a launch needs the types of its entry's parameters.
+    for launch in Launch::on_all_devices(source) {
+        let name = source.at(launch.callee.start);
+        if lifter.marks(name).entry {
+            lifter.file_symbol(name);
         }
     }
     lifter.lift_declarations(declarations);

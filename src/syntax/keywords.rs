@@ -8,15 +8,16 @@ pub const HOST: &str = "__targetHost__";
 pub const CONST: &str = "__targetConst__";
 pub const LAUNCH: &str = "__targetLaunch__";
 pub const LAUNCH_NO_STRIDE: &str = "__targetLaunchNoStride__";
+pub const LAUNCH_ALL: &str = "__targetLaunchAll__";
 pub const TLP: &str = "__targetTLP__";
 pub const TLP_NO_STRIDE: &str = "__targetTLPNoStride__";
 pub const ILP: &str = "__targetILP__";
 
-pub const TARGETDP: [&str; 9] =
-    [ENTRY, TARGET, HOST, CONST, LAUNCH, LAUNCH_NO_STRIDE, TLP, TLP_NO_STRIDE, ILP];
+pub const TARGETDP: [&str; 10] =
+    [ENTRY, TARGET, HOST, CONST, LAUNCH, LAUNCH_NO_STRIDE, LAUNCH_ALL, TLP, TLP_NO_STRIDE, ILP];
 
 pub fn is_launch(word: &str) -> bool {
-    matches!(word, LAUNCH | LAUNCH_NO_STRIDE)
+    matches!(word, LAUNCH | LAUNCH_NO_STRIDE | LAUNCH_ALL)
 }
 
 pub fn is_loop(word: &str) -> bool {

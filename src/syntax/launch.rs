@@ -6,7 +6,7 @@ use crate::source::{Source, Span};
 pub struct Launch {
     /// A name or any other postfix expression.
     pub callee: Span,
-    /// With its parentheses.
+    /// With its parentheses. In a launch on all devices, it is the group.
     pub extent: Span,
     /// With their parentheses.
     pub arguments: Span,
@@ -22,6 +22,18 @@ impl Launch {
             && source.split(extent.inside(), ",").len() == 1;
         let callee = Span::new(postfix_start(source, keyword.checked_sub(1)?)?, keyword);
         is_well_formed.then_some(Self { callee, extent, arguments })
+    }
+
+    pub fn is_on_all_devices(&self, source: &Source) -> bool {
+        source.at(self.callee.end) == keywords::LAUNCH_ALL
+    }
+
+    /// The file's launches on all devices that have one name for a callee.
+    pub fn on_all_devices<'a>(source: &'a Source) -> impl Iterator<Item = Self> + 'a {
+        (0..source.tokens.len())
+            .filter(|&token| source.at(token) == keywords::LAUNCH_ALL)
+            .filter_map(|keyword| Self::at(source, keyword))
+            .filter(|launch| launch.callee.len() == 1)
     }
 }
 

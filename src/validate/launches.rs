@@ -2,6 +2,7 @@
 
 use super::Findings;
 use crate::diagnostics::{Code, Diagnostic};
+use crate::ir::Program;
 use crate::sema::wrong_argument_count;
 use crate::source::{Source, Span};
 use crate::syntax::{DeclaredKind, Launch, Outline, keywords};
@@ -14,16 +15,40 @@ pub fn check(source: &Source, outline: &Outline, findings: &mut Findings) {
             continue;
         };
         let Some(launch) = Launch::at(source, keyword) else {
-            let message = format!("expected the form `function {}(extent) (arguments)`", source.at(keyword));
+            let word = source.at(keyword);
+            let first = if word == keywords::LAUNCH_ALL { "group" } else { "extent" };
+            let message = format!("expected the form `function {word}({first}) (arguments)`");
             findings.push(Diagnostic::new(Code::Launch, message).at(Span::token(keyword)));
             continue;
         };
         // Through a pointer, the entry is not known.
         let name = source.at(launch.callee.start);
-        if launch.callee.len() == 1 && !outline.may_be_local(source, item, launch.callee.start) {
-            findings.extend(check_callee(source, outline, name, &launch));
+        let is_named = launch.callee.len() == 1 && !outline.may_be_local(source, item, launch.callee.start);
+        let fault = is_named.then(|| check_callee(source, outline, name, &launch)).flatten();
+        let is_function =
+            is_named && outline.declarations(name).all(|(_, it)| it.kind == DeclaredKind::Function);
+        if fault.is_none() && !is_function && launch.is_on_all_devices(source) {
+            findings.push(unknown_parameters(&launch));
+        }
+        findings.extend(fault);
+    }
+}
+
+/// What only the entry's type shows.
+pub fn check_on_all_devices(source: &Source, program: &Program, findings: &mut Findings) {
+    for launch in Launch::on_all_devices(source) {
+        let Some(signature) = program.entry_signature(source.at(launch.callee.start)) else { continue };
+        let arguments = source.split(launch.arguments.inside(), ",").len();
+        if signature.is_variadic || (!signature.is_prototype && signature.parameters.len() != arguments) {
+            findings.push(unknown_parameters(&launch));
         }
     }
+}
+
+fn unknown_parameters(launch: &Launch) -> Diagnostic<Span> {
+    Diagnostic::new(Code::Launch, "a launch on all devices must know the types of its entry's parameters")
+        .at(launch.callee)
+        .help("name an entry that has a prototype at file scope, with no `...`, rather than a pointer to one")
 }
 
 fn check_callee(source: &Source, outline: &Outline, name: &str, launch: &Launch) -> Option<Diagnostic<Span>> {

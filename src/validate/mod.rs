@@ -45,6 +45,7 @@ pub fn program(
     options: &Options,
 ) -> Findings {
     let mut findings = Vec::new();
+    launches::check_on_all_devices(source, program, &mut findings);
     for (id, ..) in program.definitions().filter(|(_, function, _)| function.linkage != Linkage::Outlined) {
         structure::check(program, effects, id, &mut findings);
         privates::check(program, effects, id, &mut findings);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "common/devices/current.h"
 #include "openacc.h"
 
 static pthread_t first_thread;
@@ -83,10 +84,10 @@ bool tdp_is_targets_type(int type) {
   return tdp_device_is_gpu ? type == acc_device_nvidia || type == acc_device_not_host : type == acc_device_host;
 }
 
-/* The host is one device under any number, so a program that spreads its ranks over GPUs runs there too. */
+/* On the host any number names a device, so a program that spreads its ranks over GPUs runs there too. */
 static int checked(const tdp_call *call, int number) {
   const int count = tdp_device_count();
-  if (!tdp_device_is_gpu && number >= count) return 0;
+  if (!tdp_device_is_gpu && number >= count) return number % count;
   if (count == 0) return tdp_device_current(call);
   if (number < 0 || number >= count)
     tdp_fail(call, "there is no device %d; this machine has %d, numbered from 0", number, count);
@@ -95,7 +96,7 @@ static int checked(const tdp_call *call, int number) {
 
 /* The target's device, whether or not the host is chosen in its place. */
 static int selected_device(const tdp_call *call) {
-  if (!has_selected && chosen.number != TDP_CURRENT_DEVICE) tdp_device_select(call, checked(call, chosen.number));
+  if (!has_selected && chosen.number != TDP_CURRENT_DEVICE) tdp_enter_device(call, checked(call, chosen.number));
   has_selected = true;
   return tdp_device_current(call);
 }
@@ -108,7 +109,7 @@ int tdp_openacc_device(const tdp_call *call, int number) {
 
 int tdp_switch_device(const tdp_call *call, int device) {
   const int previous = tdp_device_current(call);
-  if (device != previous) tdp_device_select(call, device);
+  tdp_enter_device(call, device);
   return previous;
 }
 

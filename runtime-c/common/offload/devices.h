@@ -4,10 +4,8 @@
 
 #include "table.h"
 
-/* In place of a device's number: the work is left to the host. A target that is the host never gives it to OpenACC. */
-enum { TDP_HOST = -1 };
-
-/* The device for a construct's `device`, which may be TDP_CURRENT_DEVICE. */
+/* The device for a construct's `device`, which may be TDP_CURRENT_DEVICE. With TDP_HOST the work is left to the host;
+ * a target that is the host never gives that to OpenACC. */
 int tdp_openacc_device(const tdp_call *call, int number);
 int tdp_openmp_device(const tdp_call *call, int number);
 

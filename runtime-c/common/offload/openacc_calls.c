@@ -77,7 +77,7 @@ void acc_shutdown_device(int number, acc_device_t type) {
 }
 
 int acc_on_device(acc_device_t type) {
-  if (tdp_device_is_gpu && tdp_device_is_caller()) return type == acc_device_not_host || type == acc_device_nvidia;
+  if (tdp_device_is_gpu && tdp_device_of_caller() != TDP_HOST) return type == acc_device_not_host || type == acc_device_nvidia;
   return type == acc_device_host;
 }
 

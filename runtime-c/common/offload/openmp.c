@@ -77,11 +77,12 @@ ROUTINE int omp_get_initial_device(void) {
 }
 
 ROUTINE int omp_is_initial_device(void) {
-  return !tdp_device_is_caller();
+  return tdp_device_of_caller() == TDP_HOST;
 }
 
 ROUTINE int omp_get_device_num(void) {
-  return tdp_device_is_caller() ? tdp_device_current(THIS_CALL) : device_count();
+  const int device = tdp_device_of_caller();
+  return device == TDP_HOST ? device_count() : device;
 }
 
 ROUTINE int omp_get_default_device(void) {

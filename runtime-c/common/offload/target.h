@@ -1,9 +1,9 @@
 /* What a target provides for directives, beyond ../device.h. It also defines tdp_use_block_size,
- * tdp_default_teams and tdp_default_threads. Devices are numbered from 0. */
+ * tdp_default_teams and tdp_default_threads. */
 #ifndef TDP_OFFLOAD_TARGET_H
 #define TDP_OFFLOAD_TARGET_H
 
-#include "common/device.h"
+#include "common/devices/target.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,20 +11,11 @@ extern "C" {
 
 #include "targetdp/offload.h"
 
-enum { TDP_MOST_DEVICES = 64 };
-
 /* Whether kernels use the host's own data, so that nothing is copied. */
 extern const bool tdp_device_shares_memory;
 
 /* Whether OpenACC calls the device `nvidia`. If not, it is `host`. */
 extern const bool tdp_device_is_gpu;
-
-/* It never fails: with no driver there are none. */
-int tdp_device_count(void);
-
-/* The device that this thread's other calls use. Both fail if there is none. */
-int tdp_device_current(const tdp_call *call);
-void tdp_device_select(const tdp_call *call, int device);
 
 /* The strings last as long as the program. */
 typedef struct {
@@ -46,8 +37,8 @@ void tdp_device_copy_rows(const tdp_call *call, void *to, size_t to_pitch, const
 void tdp_device_begin_region(const tdp_call *call, bool has_stray_pointers);
 void tdp_device_end_region(void);
 
-/* Whether the calling thread is doing a device's work. */
-bool tdp_device_is_caller(void);
+/* The device whose work the calling thread is doing, or TDP_HOST. */
+int tdp_device_of_caller(void);
 
 /* The most workers that a loop can use. `work` is for all its iterations, or 0 if it is not known. */
 long tdp_device_workers(const tdp_call *call, long iterations, double work, size_t bytes_for_each);

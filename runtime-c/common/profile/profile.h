@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "common/device.h"
+#include "common/devices/target.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,6 +42,10 @@ static inline tdp_work_kind tdp_kind_of_copy(tdp_direction direction) {
   return direction == TDP_TO_TARGET ? TDP_COPY_IN : TDP_COPY_OUT;
 }
 
+static inline tdp_work_kind tdp_kind_of_move(const tdp_move *move) {
+  return move->from_device == TDP_HOST ? TDP_COPY_IN : move->to_device == TDP_HOST ? TDP_COPY_OUT : TDP_COPY_ON_TARGET;
+}
+
 /* tdp_device_copy, for a copy that the program asked for. */
 static inline void tdp_timed_copy(const tdp_call *call, tdp_direction direction, const char *variable, void *to,
                                   const void *from, size_t bytes) {
@@ -62,8 +66,10 @@ typedef struct {
   tdp_certainty of_bytes, of_flops;
 } tdp_cost;
 
-/* For a target whose kernels end after their launches. It works out a cost at the launch, and notes the time later. */
+/* For a target whose kernels end after their launches. It works out a cost at the launch, and notes the time later.
+ * `device` is then the GPU's number, plus TDP_MOST_DEVICES times the stream's, which is below 64. */
 tdp_record *tdp_record_of_kernel(const tdp_probe *probe);
+tdp_record *tdp_record_of_work(const tdp_call *call, tdp_work_kind kind);
 tdp_cost tdp_cost_of_launch(tdp_record *record, long extent, const long *values);
 void tdp_note_kernel(tdp_record *record, tdp_cost cost, int device, int64_t started, int64_t nanoseconds);
 

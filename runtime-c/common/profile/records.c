@@ -61,6 +61,14 @@ tdp_record *tdp_record_of_kernel(const tdp_probe *probe) {
   return record;
 }
 
+tdp_record *tdp_record_of_work(const tdp_call *call, tdp_work_kind kind) {
+  if (!tdp_lock_profile()) return NULL;
+  tdp_record *record = find(call, kind, NULL, NULL);
+  tdp_unlock_profile();
+  tdp_arrange_to_measure();
+  return record;
+}
+
 static void add_totals(tdp_record *record, tdp_cost cost, int64_t nanoseconds, int calls) {
   record->calls += (uint64_t)calls;
   record->nanoseconds += nanoseconds * calls;

@@ -13,7 +13,7 @@
 
 #include "text.h"
 
-enum { BUFFER_BYTES = 256 << 10, MOST_NAMED_DEVICES = 64, FIRST_THREAD_TRACK = 1000 };
+enum { BUFFER_BYTES = 256 << 10, FIRST_THREAD_TRACK = 10000 };
 
 /* Slow kernels would take minutes to fill the buffer. */
 enum { LONGEST_WAIT_NANOSECONDS = 1000000000 };
@@ -23,7 +23,7 @@ static int64_t origin, flushed_at;
 static bool is_open;
 static long process, events, lost_events;
 static int thread_count;
-static uint64_t named_devices;
+static uint64_t named_streams[TDP_MOST_DEVICES];
 static __thread int thread_track;
 
 static void flush(void) {
@@ -73,9 +73,13 @@ static int track_of(int device) {
     name_track(thread_track, "host thread", thread_count++);
     return thread_track;
   }
-  const uint64_t bit = (uint64_t)1 << device % MOST_NAMED_DEVICES;
-  if (!(named_devices & bit)) name_track(device + 1, "GPU", device);
-  named_devices |= bit;
+  const int gpu = device % TDP_MOST_DEVICES, stream = device / TDP_MOST_DEVICES;
+  if (!(named_streams[gpu] >> stream & 1)) {
+    char of_gpu[32];
+    snprintf(of_gpu, sizeof of_gpu, "GPU %d, stream", gpu);
+    name_track(device + 1, stream ? of_gpu : "GPU", stream ? stream : gpu);
+  }
+  named_streams[gpu] |= (uint64_t)1 << stream;
   return device + 1;
 }
 

@@ -211,11 +211,13 @@ fn is_named_in_type(program: &Program, statements: &[Stmt], variable: VariableId
             })
         };
         match node {
-            Node::Expr(Expr { kind: ExprKind::Query(pieces, _), .. }) => pieces.iter().for_each(|it| {
-                _ = if let Piece::Type(ty) = it {
-                    note(ty)
+            Node::Expr(Expr { kind: ExprKind::Query(pieces, _), .. }) => {
+                for piece in pieces {
+                    if let Piece::Type(ty) = piece {
+                        note(ty);
+                    }
                 }
-            }),
+            }
             Node::Expr(expression) => note(&expression.ty),
             _ => node.declared_variable().into_iter().for_each(|it| note(&program.variables[it].ty)),
         }

@@ -1,0 +1,16 @@
+// devices: 2
+#include "targetDP.h"
+
+__targetEntry__ void shift(int *to, const int *from, int length) {
+  __targetTLPNoStride__(int i, length) to[i] = from[i - 0]; // fault: E0612 may still be reading
+}
+
+int main(void) {
+  const int host[8] = {0};
+  const targetGroup group = targetGroupCreate(0, NULL);
+  const targetSegmented x = targetSplitHalo(group, 8, sizeof(int), 1, 1, 1), y = targetSplit(group, 8, sizeof(int));
+  targetScatter(x, host);
+  targetScatter(y, host);
+  targetBeginExchange(x); // note: is reading it
+  shift __targetLaunchAll__(group)(x, y, targetPartLength(x));
+}
