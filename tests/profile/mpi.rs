@@ -21,13 +21,10 @@ int main(void) {
 
 #[test]
 fn each_rank_has_its_own_profile_and_all_traces_share_a_clock() {
-    if which::which("mpicc").is_err() {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs Open MPI");
-        return eprintln!("skipped: Open MPI is not installed");
-    }
+    let Some(mpirun) = crate::support::mpirun() else { return };
     let project = built(MAIN, "--cc=mpicc");
     let job = |profile: &str| {
-        let mut job = command(&project, "mpirun --allow-run-as-root --oversubscribe -np 2 ./program");
+        let mut job = command(&project, &format!("{mpirun} 2 ./program"));
         Run::of(job.env("TARGETDP_PROFILE", profile).env("TARGETDP_TRACE", "t-%r.json")).succeeds()
     };
     job("1").says(&["profile of ./program, rank 0\n", "profile of ./program, rank 1\n"]);

@@ -83,6 +83,11 @@ pub fn tool(names: &[&str]) -> Option<String> {
     found.map(quoted)
 }
 
+/// The command that starts a job under Open MPI, up to its number of ranks.
+pub fn mpirun() -> Option<&'static str> {
+    tool(&["mpicc"]).map(|_| "mpirun --allow-run-as-root --oversubscribe -np")
+}
+
 /// A path as one word of a command line.
 pub fn quoted(path: impl AsRef<Path>) -> String {
     shlex::try_quote(path.as_ref().to_str().unwrap()).unwrap().into_owned()

@@ -60,7 +60,8 @@ fn check(case: &Case, compiler: Compiler) -> Completion {
     let warnings = build.stderr.lines().filter_map(|line| line.strip_prefix("warning[")?.get(..5));
     assert_eq!(Vec::from_iter(warnings), case.values("builds"), "{build}");
 
-    let run = project.run("./program");
+    let devices = case.values("devices").pop().unwrap_or("1");
+    let run = project.run(&format!("env TARGETDP_DEVICES={devices} ./program"));
     if let [line] = case.values("innocent")[..] {
         assert_eq!(run.succeeds_quietly().stdout.trim_end(), line);
         return Completion::Completed;

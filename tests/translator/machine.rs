@@ -41,8 +41,13 @@ pub fn unified_flags() -> String {
 
 /// Runs the project's `program` on a GPU if there is one, and through the executor if not.
 pub fn run_on_cuda(project: &Project, arguments: &str) -> Run {
+    run_line_on_cuda(project, &format!("./program {arguments}"))
+}
+
+/// Likewise for a command that starts `program`.
+pub fn run_line_on_cuda(project: &Project, line: &str) -> Run {
     static EXECUTOR: OnceLock<Executor> = OnceLock::new();
-    let mut command = project.command(&format!("./program {arguments}"));
+    let mut command = project.command(line);
     if !has_gpu() {
         let executor = EXECUTOR.get_or_init(|| Executor::new(nvcc()).unwrap());
         executor.prepare(project.path("program")).unwrap();

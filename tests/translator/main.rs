@@ -5,12 +5,14 @@ mod support;
 
 mod advice;
 mod case;
+mod devices;
 mod diagnostics;
 mod explanations;
 mod faults;
 mod feedback;
 mod grammar;
 mod machine;
+mod mpi;
 mod programs;
 mod properties;
 mod snapshots;
@@ -23,10 +25,12 @@ fn main() -> std::process::ExitCode {
         diagnostics::trials,
         advice::trials,
         explanations::trials,
+        devices::trials,
         faults::trials,
         feedback::trials,
         properties::trials,
         snapshots::trials,
+        mpi::trials,
         programs::trials,
     ];
     let trials = suites.into_iter().flat_map(|suite| suite()).collect();

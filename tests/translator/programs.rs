@@ -4,7 +4,7 @@ use libtest_mimic::{Completion, Trial};
 
 use crate::case::Case;
 use crate::machine::Compiler::{self, Clang, Gcc};
-use crate::machine::{cuda_flags, run_on_cuda, runs_on_cpu, unified_flags};
+use crate::machine::{cuda_flags, run_line_on_cuda, run_on_cuda, runs_on_cpu, unified_flags};
 use crate::support::{Project, Run, quoted};
 use crate::wants_all;
 
@@ -70,7 +70,8 @@ pub fn trials() -> Vec<Trial> {
             case.name().starts_with("programs/directives/") && !case.text.contains("targetDP.h");
         let groups = if has_only_directives { DIRECTIVE_GROUPS } else { GROUPS };
         for group in groups.into_iter().chain([&UNIFIED[..]]) {
-            let is_sampled = group != UNIFIED || choice.is_multiple_of(UNIFIED_SAMPLE);
+            let is_sampled =
+                group != UNIFIED || choice.is_multiple_of(UNIFIED_SAMPLE) || case.stem() == "stencil-devices";
             let builds: Vec<Build> = group.iter().copied().filter(|build| build.suits(&case)).collect();
             for (position, &build) in builds.iter().enumerate() {
                 let (name, case) = (format!("{}::{}", case.name(), build.name()), case.clone());
@@ -118,6 +119,10 @@ impl Build {
         let project = Project::new();
         self.build(&project, case, &compiler);
         let arguments = if case.stem() == "lattice-boltzmann" { "8 100 /dev/null" } else { "" };
+        if let [counts] = case.values("devices")[..] {
+            self.run_on_devices(&project, case, counts);
+            return Completion::Completed;
+        }
         match self.route {
             Route::Cuda => check_run(case, run_on_cuda(&project, arguments)),
             Route::Unified => {
@@ -131,6 +136,35 @@ impl Build {
             _ => runs_on_cpu(&project, arguments).into_iter().for_each(|run| check_run(case, run)),
         }
         Completion::Completed
+    }
+
+    /// Each number of devices must give the same checksums.
+    fn run_on_devices(self, project: &Project, case: &Case, counts: &str) {
+        let mut settings: Vec<String> = (counts.split(' '))
+            .map(|count| format!("TARGETDP_DEVICES={count} TARGETDP_EXECUTOR_DEVICES={count}"))
+            .collect();
+        if self.route == Route::Unified {
+            settings.push("TARGETDP_DEVICES=3 TARGETDP_DEVICE=cpu".into());
+        }
+        if self.route == Route::Cuda {
+            settings.push(
+                "TARGETDP_DEVICES=3 TARGETDP_EXECUTOR_DEVICES=2 TARGETDP_EXECUTOR_PEER_ACCESS=0".into(),
+            );
+        }
+        let checksums = settings.iter().map(|setting| {
+            let line = format!("env OMP_WAIT_POLICY=passive OMP_NUM_THREADS=4 {setting} ./program");
+            let run = match self.route {
+                Route::Cuda | Route::Unified => run_line_on_cuda(project, &line),
+                _ => project.run(&line),
+            };
+            // Another target may round otherwise.
+            let is_compared = |line: &&str| line.starts_with("checksum") && self.route != Route::Unified;
+            let checksums: String = run.stdout.lines().filter(is_compared).collect();
+            check_run(case, run);
+            checksums
+        });
+        let checksums = Vec::from_iter(checksums);
+        assert!(checksums.iter().all(|it| *it == checksums[0]), "{checksums:#?}");
     }
 
     fn build(self, project: &Project, case: &Case, compiler: &str) {
