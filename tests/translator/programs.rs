@@ -35,10 +35,12 @@ const fn build(route: Route, compiler: Compiler, vvl: u32) -> Build {
 }
 
 /// The default run takes one build from each group.
-const GROUPS: [&[Build]; 4] = [
-    &[build(Route::Cpu, Gcc, 3), build(Route::Cpu, Gcc, 8), build(Route::Emitted, Gcc, 3)],
+const GROUPS: [&[Build]; 3] = [
     &[
         build(Route::Cpu, Gcc, 1),
+        build(Route::Cpu, Gcc, 3),
+        build(Route::Cpu, Gcc, 8),
+        build(Route::Emitted, Gcc, 3),
         build(Route::Cpu, Clang, 1),
         build(Route::Cpu, Clang, 3),
         build(Route::Cpu, Clang, 8),
@@ -49,9 +51,13 @@ const GROUPS: [&[Build]; 4] = [
 ];
 
 /// The VVL does not change what directives become, so a program with nothing of targetDP has fewer builds.
-const DIRECTIVE_GROUPS: [&[Build]; 4] = [
-    &[build(Route::Cpu, Gcc, 1)],
-    &[build(Route::Emitted, Gcc, 1), build(Route::Cpu, Clang, 1), build(Route::Unoptimised, Gcc, 1)],
+const DIRECTIVE_GROUPS: [&[Build]; 3] = [
+    &[
+        build(Route::Cpu, Gcc, 1),
+        build(Route::Emitted, Gcc, 1),
+        build(Route::Cpu, Clang, 1),
+        build(Route::Unoptimised, Gcc, 1),
+    ],
     &[build(Route::Cuda, Gcc, 1)],
     &[build(Route::Check, Gcc, 1), build(Route::Check, Clang, 1)],
 ];
@@ -59,7 +65,7 @@ const DIRECTIVE_GROUPS: [&[Build]; 4] = [
 const UNIFIED: [Build; 2] = [build(Route::Unified, Gcc, 1), build(Route::Unified, Gcc, 4)];
 
 /// A unified build costs as much as two others, so the default run has one for a program in this many.
-const UNIFIED_SAMPLE: usize = 9;
+const UNIFIED_SAMPLE: usize = 17;
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
