@@ -54,8 +54,12 @@ pub fn archive(
         for source in cache.sources("runtime-cuda", "cu") {
             let command = toolkit.command(architectures, folder).args(["-c", "-std=c++17", "-O2", "-w"]);
             let includes = [include_c.clone(), joined("-I", cache.runtime("runtime-cuda"))];
+            // As plain C++, a file takes a fifth of the time.
+            let has_kernels =
+                std::fs::read_to_string(&source).map_or(true, |text| text.contains("__global__"));
             jobs.push(
                 command
+                    .args_if(!has_kernels, ["-x", "c++"])
                     .arg("-D__TARGETDP_RUNTIME__")
                     .args(includes)
                     .args(&invocation.own.nvcc_flags)
