@@ -46,6 +46,24 @@ fn plug_ins_share_the_runtime_of_their_program() {
     with_libraries("").write("main.c", main).cc("--run main.c -ldl").succeeds_quietly();
 }
 
+/// Each takes room for all the runtime's thread-local variables, from a small reserve of the C library's.
+#[test]
+fn several_plug_ins_fit() {
+    let project = with_libraries("");
+    let main = r#"
+        #include <dlfcn.h>
+        #include <stdio.h>
+        int main(int count, char **names) {
+          while (--count) if (!dlopen(names[count], RTLD_NOW)) return puts(dlerror());
+          return 0;
+        }"#;
+    for copy in ["a", "b", "c", "d"] {
+        project.run(&format!("cp librelease.so {copy}.so")).succeeds();
+    }
+    project.write("main.c", main).cc("main.c -ldl -o main").succeeds_quietly();
+    project.run("./main ./a.so ./b.so ./c.so ./d.so").succeeds_quietly();
+}
+
 #[test]
 fn a_library_of_another_vvl_is_refused() {
     let project = with_libraries("-DVVL=2");

@@ -11,22 +11,19 @@ typedef struct {
   bool is_written;
 } range;
 
-/* Only rows behind pointers outgrow `few`. */
-enum { FEW = 16 };
 static __thread struct {
-  range few[FEW], *many;
+  range *at;
   size_t count, capacity;
 } noted;
 
 static void note(bool is_written, uintptr_t first, uintptr_t end) {
   if (first >= end) return;
-  if (noted.count >= FEW && noted.count >= noted.capacity) {
+  if (noted.count == noted.capacity) {
     const tdp_call call = tdp_running_call();
-    noted.capacity = 4 * noted.count;
-    noted.many = tdp_resize(&call, noted.many, noted.capacity * sizeof(range));
-    if (noted.count == FEW) memcpy(noted.many, noted.few, sizeof noted.few);
+    noted.capacity = noted.count ? 4 * noted.count : 16;
+    noted.at = tdp_resize(&call, noted.at, noted.capacity * sizeof(range));
   }
-  (noted.many ? noted.many : noted.few)[noted.count++] = (range){first, end, is_written};
+  noted.at[noted.count++] = (range){first, end, is_written};
 }
 
 void tdp_touch(int is_written, const volatile void *first, const volatile void *end) {
@@ -101,7 +98,8 @@ static int compare_ranges(const void *left, const void *right) {
 }
 
 int tdp_are_disjoint(void) {
-  range *ranges = noted.many ? noted.many : noted.few;
+  if (noted.count == 0) return true;
+  range *ranges = noted.at;
   qsort(ranges, noted.count, sizeof *ranges, compare_ranges);
   uintptr_t used_end = 0, written_end = 0;
   bool are_disjoint = true;
@@ -110,8 +108,8 @@ int tdp_are_disjoint(void) {
     if (it->end > used_end) used_end = it->end;
     if (it->is_written) written_end = it->end;
   }
-  free(noted.many);
-  noted.many = NULL;
+  free(noted.at);
+  noted.at = NULL;
   noted.count = noted.capacity = 0;
   return are_disjoint;
 }

@@ -10,7 +10,7 @@
 #include "openacc.h"
 
 /* A stack, since one call may be an argument of another. Its oldest entries are overwritten. */
-enum { DEEPEST_CALL = 8 };
+enum { DEEPEST_CALL = 4 };
 static __thread tdp_call noted_calls[DEEPEST_CALL];
 static __thread unsigned depth;
 
