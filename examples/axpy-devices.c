@@ -26,9 +26,9 @@ int main(void) {
     expected[i] = y[i] + a * x[i];
   }
 
-  const targetGroup devices = targetGroupCreate(0, NULL); /* all that there are */
-  const targetSegmented t_x = targetSplit(devices, SIZE, sizeof(float));
-  const targetSegmented t_y = targetSplit(devices, SIZE, sizeof(float));
+  const targetGroup_t devices = targetGroupCreate(0, NULL); /* all that there are */
+  const targetSegmented_t t_x = targetSplit(devices, SIZE, sizeof(float));
+  const targetSegmented_t t_y = targetSplit(devices, SIZE, sizeof(float));
   targetScatter(t_x, x);
   targetScatter(t_y, y);
 

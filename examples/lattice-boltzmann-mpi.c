@@ -25,7 +25,7 @@ typedef struct {
   int message; /* the doubles in each */
   double *t_f[2], *t_faces, *outgoing, *incoming;
   char *t_solid;
-  targetStream ends, interior;
+  targetStream_t ends, interior;
 } slab;
 
 /* Disturbs the density far too little to matter, but so that no two planes hold the same bits. */

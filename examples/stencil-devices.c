@@ -31,16 +31,16 @@ __targetEntry__ void diffuse(double *restrict next, const double *restrict last,
 }
 
 /* For the current device. A slab may have only one plane, or none. */
-static int end_of_first_plane(targetSegmented t_array, int plane) {
+static int end_of_first_plane(targetSegmented_t t_array, int plane) {
   return targetPartLength(t_array) > 0 ? plane : 0;
 }
 
-static int start_of_last_plane(targetSegmented t_array, int plane) {
+static int start_of_last_plane(targetSegmented_t t_array, int plane) {
   const int start = (int)targetPartLength(t_array) - plane;
   return start > plane ? start : plane;
 }
 
-static void take_step(targetGroup devices, targetSegmented t_next, targetSegmented t_last, int plane) {
+static void take_step(targetGroup_t devices, targetSegmented_t t_next, targetSegmented_t t_last, int plane) {
   targetBeginExchange(t_last);
   diffuse __targetLaunchAll__(devices)(t_next, t_last, plane, (int)targetPartLength(t_last) - plane);
   targetEndExchange(t_last);
@@ -66,8 +66,8 @@ int main(int argc, char **argv) {
     for (int i = 0; i < plane; i++) heat[x * plane + i] = height * wave[i / side] * wave[i % side];
   }
 
-  const targetGroup devices = targetGroupCreate(0, NULL);
-  targetSegmented t_heat[2];
+  const targetGroup_t devices = targetGroupCreate(0, NULL);
+  targetSegmented_t t_heat[2];
   copyConstToTarget(&t_side, &side, sizeof side);
   for (int copy = 0; copy < 2; copy++) {
     /* Whole planes go to each device, with a halo of one plane, and periodic ends. */
@@ -80,7 +80,7 @@ int main(int argc, char **argv) {
   targetBarrier(devices);
   const double elapsed = seconds() - started;
 
-  const double total = targetDoubleReduce(t_heat[steps % 2], TARGET_SUM);
+  const double total = targetDoubleReduce(t_heat[steps % 2], TARGETDP_SUM);
   targetGather(heat, t_heat[steps % 2]);
   uint64_t checksum = 0;
   int is_right = 1;

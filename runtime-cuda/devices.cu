@@ -1,4 +1,5 @@
-/* Devices are GPUs. If TARGETDP_DEVICES asks for more than there are, they take turns at them. */
+/* Devices are GPUs. If TARGETDP_DEVICES asks for more than there are, they take turns at them. If it asks for fewer,
+ * each rank of the node has the next so many. */
 #include "devices.h"
 
 #include <pthread.h>
@@ -33,6 +34,19 @@ int count_gpus() {
   return count;
 }
 
+int find_first_gpu() {
+  const int gpus = count_gpus(), asked_for = tdp_devices_asked_for();
+  return asked_for < gpus ? (int)((long)tdp_share_of_node().rank * asked_for % gpus) : 0;
+}
+
+/* That of device 0. There must be a GPU. */
+int first_gpu() {
+  static int known = -1;
+  int gpu = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (gpu < 0) __atomic_store_n(&known, gpu = find_first_gpu(), __ATOMIC_RELAXED);
+  return gpu;
+}
+
 /* Before main, so that the program's own CUDA calls use that GPU too, and its own choice comes later. */
 __attribute__((constructor)) void take_gpu_early() {
   if (!tdp_uses_gpu) tdp_take_ranks_gpu();
@@ -50,9 +64,9 @@ void tdp_take_ranks_gpu(void) {
   has_taken = true;
   const int rank = tdp_share_of_node().rank;
   int gpu = 0;
-  if (rank == 0 || tdp_device_count() < 2 || cudaGetDevice(&gpu) != cudaSuccess || gpu != 0) return;
+  if (rank == 0 || count_gpus() == 0 || cudaGetDevice(&gpu) != cudaSuccess || gpu != 0) return;
   /* If it fails, so does the first call that needs the GPU. */
-  cudaSetDevice(tdp_gpu_of_device(chosen_device = rank % tdp_device_count()));
+  cudaSetDevice(tdp_gpu_of_device(chosen_device = tdp_device_count() < count_gpus() ? 0 : rank % tdp_device_count()));
 }
 
 int tdp_device_count(void) {
@@ -61,11 +75,11 @@ int tdp_device_count(void) {
 }
 
 int tdp_gpu_of_device(int device) {
-  return device % count_gpus();
+  return (first_gpu() + device) % count_gpus();
 }
 
 int tdp_device_sharing_variables(int device) {
-  return tdp_gpu_of_device(device);
+  return device % count_gpus();
 }
 
 int tdp_current_gpu(const tdp_call *call) {
@@ -84,7 +98,7 @@ int tdp_device_current(const tdp_call *call) {
   tdp_check_cuda(call, status, "find the current GPU");
   if (gpu >= TDP_MOST_DEVICES) tdp_fail(call, "only the first %d GPUs can be used", TDP_MOST_DEVICES);
   /* The program may have chosen by CUDA's own call. */
-  return tdp_gpu_of_device(chosen_device) == gpu ? chosen_device : gpu;
+  return tdp_gpu_of_device(chosen_device) == gpu ? chosen_device : (gpu - first_gpu() + count_gpus()) % count_gpus();
 }
 
 void tdp_device_select(const tdp_call *call, int device) {

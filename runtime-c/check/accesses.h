@@ -22,6 +22,9 @@ void tdp_judge_contents(const tdp_access *access, tdp_region *region);
 /* Against the work of other devices and streams. It says whether more such accesses to the region are safe. */
 bool tdp_judge_order(const tdp_access *access, tdp_region *region);
 
+/* Likewise for the host's side of a copy in a stream. */
+void tdp_judge_order_on_host(const tdp_call *call, uintptr_t host, size_t bytes, bool is_write);
+
 /* By the host. It takes the lock. */
 void tdp_judge_host_access(const tdp_access *access);
 

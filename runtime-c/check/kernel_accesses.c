@@ -1,6 +1,7 @@
 /* What a kernel may touch, and how. */
 #include <string.h>
 
+#include "clocks.h"
 #include "host_memory.h"
 #include "private_memory.h"
 #include "symbols.h"
@@ -87,6 +88,8 @@ void tdp_judge_contents(const tdp_access *access, tdp_region *region) {
 
 static void record_read(const tdp_access *access, const tdp_region *region, tdp_cell *cell) {
   if (conflicts(cell->writer, access->manner)) report_race(access, region, cell, true);
+  /* A write may follow, as in an update, and must still meet the read of another stream. */
+  if (tdp_unordered_queues && region->space != TDP_IN_HOST && !tdp_is_before_work(cell->reader)) return;
   /* A plain read conflicts with more than an atomic one does. */
   if (tdp_is_rival(cell->reader) && (access->manner == TDP_ATOMIC || !(cell->reader & TDP_ATOMIC))) return;
   cell->reader = tdp_running.agent | access->manner;

@@ -13,6 +13,7 @@ typedef struct tdp_mirror {
   tdp_call copy;
   bool may_hold_poison;
   tdp_ticket ticket;     /* what the host must wait for before it uses this */
+  tdp_stamp in_stream;   /* that of the copy, if it is in a stream */
   bool is_being_read;    /* by that copy, so that only a write must wait */
   bool is_scalar;        /* a region's result, which later regions take from the host */
   bool is_lost;          /* the device had other values, which were freed without a copy */

@@ -8,7 +8,9 @@ static void report_other_device(const tdp_access *access, const tdp_region *regi
                                        tdp_working_queue->device, region->device, tdp_name_access(access).text,
                                        tdp_name_region(region).text);
   tdp_note_region(&finding, region);
-  tdp_report(&finding, "give each device its own part or clone, and bring its neighbours' values in a halo");
+  tdp_report(&finding, tdp_is_static(region)
+                           ? "set it with `copyConstToTarget`; other calls reach only the current GPU's copy"
+                           : "give each device its own part or clone, and bring its neighbours' values in a halo");
 }
 
 static void report_other_variable(const tdp_access *access, const tdp_region *region, const tdp_cell *cell) {
@@ -72,4 +74,18 @@ bool tdp_judge_order(const tdp_access *access, tdp_region *region) {
       report_unordered(access, region, cell, false);
   }
   return region->space == TDP_IN_CONSTANT || region->space == TDP_IN_TABLE;
+}
+
+void tdp_judge_order_on_host(const tdp_call *call, uintptr_t host, size_t bytes, bool is_write) {
+  const tdp_place place = tdp_place_of_call(call);
+  for (const tdp_mirror *it = tdp_mirror_from(host); it && it->host.key < host + bytes;
+       it = tdp_mirror_from(it->host.key + it->bytes)) {
+    if (!tdp_is_pending(it->ticket) || tdp_is_before_work(it->in_stream) || (it->is_being_read && !is_write)) continue;
+    if (!tdp_is_news(TDP_ORDER_FAULT, place, 0)) return;
+    tdp_finding finding =
+        tdp_finding_at(TDP_ORDER_FAULT, place, "race between streams: `%s` uses the host memory of another copy", call->name);
+    tdp_note(&finding, tdp_place_of_call(&it->copy), "this `%s` may still be %s it", it->copy.name,
+             it->is_being_read ? "reading" : "writing");
+    tdp_report(&finding, "put a `targetStreamFollow` or a `targetStreamSynchronize` between the two");
+  }
 }

@@ -103,12 +103,21 @@ bool tdp_check_copied(const tdp_call *call, tdp_direction direction, const void 
 static void mark_written(const void *address, size_t bytes, int state, bool may_be_unset) {
   tdp_region *region = tdp_region_around((uintptr_t)address);
   if (!is_on_target(region)) return;
+  if (tdp_is_static(region) && tdp_device_count() > 1) region->device = tdp_device_current(NULL), tdp_note_change();
   const tdp_cells cells = tdp_cells_of(region, (uintptr_t)address, bytes, true);
   TDP_EACH_CELL(cell, cells) {
     const uintptr_t at = tdp_address_of_cell(region, cell);
     const bool is_unset = may_be_unset && region->shift >= 2 && tdp_is_poison((void *)at, at, (size_t)1 << region->shift);
     *cell = (tdp_cell){.writer = is_unset ? TDP_UNSET : (tdp_stamp)state};
   }
+}
+
+bool tdp_check_reaches_all_devices(const void *target) {
+  tdp_lock();
+  tdp_region *region = tdp_region_around((uintptr_t)target);
+  if (region && tdp_is_static(region)) region->device = TDP_HOST;
+  tdp_unlock();
+  return false;
 }
 
 /* A fill returns before it ends, as a launch does. That matters only where the host can reach. */
@@ -257,10 +266,12 @@ static void watch_hosts_side(const tdp_call *call, tdp_direction direction, cons
   const tdp_region *region = tdp_region_around((uintptr_t)target);
   /* The runtime's own scratch goes to memory that the program never sees. */
   if (!region || (region->maker && !region->needs_freeing)) return;
+  tdp_judge_order_on_host(call, (uintptr_t)host, bytes, direction == TDP_FROM_TARGET);
   tdp_check_copied(call, direction, host, target, bytes, TDP_COPIED_BY_CALL);
   tdp_mirror *mirror = tdp_mirror_from((uintptr_t)host);
   if (!mirror || mirror->host.key != (uintptr_t)host) return;
   mirror->ticket = (tdp_ticket){&tdp_working_queue->copies, tdp_working_queue->copies.waits};
+  mirror->in_stream = stamp;
   mirror->is_being_read = direction == TDP_TO_TARGET;
   if (!tdp_working_queue->first_copy) tdp_working_queue->first_copy = stamp;
 }

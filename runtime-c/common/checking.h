@@ -29,6 +29,9 @@ enum { TDP_COPIED_BY_CALL, TDP_COPIED_BY_CLAUSE, TDP_COPIED_IN_QUEUE };
 bool tdp_check_copied(const tdp_call *call, tdp_direction direction, const void *host, const void *target,
                       size_t bytes, int manner);
 
+/* The variable that has just been written has that value on every device. */
+bool tdp_check_reaches_all_devices(const void *target);
+
 /* A new allocation holds mapped data of this name, from `padding` on. Unless `needs_freeing`, it is no leak. */
 bool tdp_check_mapped(const void *memory, const char *name, size_t padding, bool needs_freeing);
 

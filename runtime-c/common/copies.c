@@ -41,6 +41,7 @@ void tdp_copy_const_to_target(void *variable, const void *host, size_t bytes, co
   tdp_require_host(&call, host, bytes, variable);
   void *target = tdp_target_range(&call, variable, bytes);
   copy(&call, TDP_TO_TARGET, host, target, bytes);
+  TDP_CHECK(reaches_all_devices(target));
   /* Keep the host's shadow current, for functions that run on both sides. */
   if (target == variable) return;
   memmove(variable, host, bytes);

@@ -114,7 +114,9 @@ static double rate_of(loops run, double *data, size_t count, double work) {
 }
 
 static double memory_bandwidth(loops run) {
-  const size_t least = 64 << 20, most = 1 << 30, wanted = 4 * (size_t)tdp_cache_bytes;
+  /* The ranks of a node all do this at once. */
+  const size_t least = 64 << 20, most = least + ((1 << 30) - least) / (size_t)tdp_share_of_node().ranks;
+  const size_t wanted = 4 * (size_t)tdp_cache_bytes;
   const size_t bytes = wanted < least ? least : wanted > most ? most : wanted;
   double *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED) return 0;

@@ -59,7 +59,7 @@ extern void *tdp_checked_entry;
 #else
 #define TDP_IS_CHECKED_ENTRY == tdp_checked_entry
 #endif
-int tdp_checked_group(targetGroup), tdp_checked_arguments(int, ...);
+int tdp_checked_group(targetGroup_t), tdp_checked_arguments(int, ...);
 #define __targetLaunchAll__(...) TDP_IS_CHECKED_ENTRY ? (void)tdp_checked_group(__VA_ARGS__) : TDP_CHECKED_ARGUMENTS
 #define TDP_CHECKED_ARGUMENTS(...) (void)tdp_checked_arguments(0, ##__VA_ARGS__)
 #define __targetTLP__(index, ...) for (index = tdp_checked_index; (void)(__VA_ARGS__), tdp_checked_more();)

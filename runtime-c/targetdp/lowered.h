@@ -60,17 +60,17 @@ void *tdp_part_argument(tdp_group_launch *launch, int position, __SIZE_TYPE__ si
 
 /* Calls the entry once with each device current. */
 #define TDP_LAUNCH_ALL(name, entry, group, arguments) __extension__({ \
-    const targetGroup tdp_devices = group; \
+    const targetGroup_t tdp_devices = group; \
     tdp_group_launch tdp_all = tdp_begin_all(tdp_devices.tdp_id, name, __FILE__, __LINE__); \
     while (tdp_next_device(&tdp_all)) entry arguments; \
   })
 
 /* The argument for a pointer to elements of `size` bytes, or 0 if any will do. A segmented array gives its part. */
 #define TDP_PART(position, size, ...) _Generic((__VA_ARGS__), \
-    targetSegmented: tdp_part_argument(&tdp_all, position, size, \
-        _Generic((__VA_ARGS__), targetSegmented: (__VA_ARGS__), default: (targetSegmented){0}).tdp_id), \
+    targetSegmented_t: tdp_part_argument(&tdp_all, position, size, \
+        _Generic((__VA_ARGS__), targetSegmented_t: (__VA_ARGS__), default: (targetSegmented_t){0}).tdp_id), \
     default: tdp_plain_argument(&tdp_all, position, \
-        _Generic((__VA_ARGS__), targetSegmented: (void *)0, default: (__VA_ARGS__))))
+        _Generic((__VA_ARGS__), targetSegmented_t: (void *)0, default: (__VA_ARGS__))))
 
 /* Has the current device's threads call `job` with a copy of the arguments. */
 void tdp_launch_on_device(void (*job)(void *), void *arguments, __SIZE_TYPE__ bytes);

@@ -22,7 +22,9 @@ pub(super) const DEVICE: &str = include_str!("../../runtime-cuda/targetdp/device
 pub fn function_names() -> &'static [&'static str] {
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
         let is_api = |name: &&str| {
-            !name.starts_with("tdp") && name.to_lowercase().contains("target") && !name.contains('_')
+            !name.starts_with("tdp")
+                && name.to_lowercase().contains("target")
+                && !name.trim_end_matches("_t").contains('_')
         };
         let mut names: Vec<&str> =
             [API, DEVICES, CALLS].into_iter().flat_map(lexer::identifiers).filter(is_api).collect();

@@ -15,7 +15,7 @@ pub type IsDefined<'a> = &'a dyn Fn(&str) -> Option<bool>;
 /// A part brings in the names of ours that it is the first to mention.
 pub fn excerpt(all: &[String], wanted: &mut Wanted) -> Vec<String> {
     let is_ours = |name: &str| {
-        ["tdp_", "TDP_", "TARGET_", "acc_"].iter().any(|prefix| name.starts_with(prefix))
+        ["tdp_", "TDP_", "TARGET_", "TARGETDP_", "acc_"].iter().any(|prefix| name.starts_with(prefix))
             || matches!(name, "NILP" | "DEFAULT_TPB" | "HOST" | "_TDP_INCLUDED")
             || api::function_names().contains(&name)
     };

@@ -6,11 +6,11 @@ __targetEntry__ void copy(float *to, const float *from, int length) {
 }
 
 int main(int count, char **arguments) {
-  const targetGroup all = targetGroupCreate(0, NULL), pair = targetGroupCreate(2, (int[]){2, 0});
-  const targetSegmented x = targetSplit(all, 100, 4), shorter = targetSplit(all, 99, 4), wide = targetSplit(all, 100, 8);
-  const targetSegmented blocks = targetSplitBlocks(all, 100, 4, 16), halo = targetSplitHalo(all, 100, 4, 1, 2, 0);
-  const targetSegmented on_pair = targetSplit(pair, 100, 4), clones = targetClone(all, 100, 4), none = {0};
-  const targetStream stream = targetStreamCreate();
+  const targetGroup_t all = targetGroupCreate(0, NULL), pair = targetGroupCreate(2, (int[]){2, 0});
+  const targetSegmented_t x = targetSplit(all, 100, 4), shorter = targetSplit(all, 99, 4), wide = targetSplit(all, 100, 8);
+  const targetSegmented_t blocks = targetSplitBlocks(all, 100, 4, 16), halo = targetSplitHalo(all, 100, 4, 1, 2, 0);
+  const targetSegmented_t on_pair = targetSplit(pair, 100, 4), clones = targetClone(all, 100, 4), none = {0};
+  const targetStream_t stream = targetStreamCreate();
   float host[100] = {0}, *t_plain;
   double *t_lattice;
   const int extent[3] = {2, 3, 4};
@@ -42,9 +42,9 @@ int main(int count, char **arguments) {
     CASE targetSegmentedCopy(wide, x); // stops: 100 elements of 8 bytes
     CASE targetBroadcast(x, 0); // stops: must come from targetClone
     CASE targetBroadcast(clones, 3); // stops: there is no rank 3
-    CASE targetFloatAllReduce(x, TARGET_SUM); // stops: must come from targetClone
-    CASE targetDoubleReduce(x, TARGET_SUM); // stops: it takes elements of 8 bytes
-    CASE targetFloatReduce(x, 7); // stops: 7 is not TARGET_SUM
+    CASE targetFloatAllReduce(x, TARGETDP_SUM); // stops: must come from targetClone
+    CASE targetDoubleReduce(x, TARGETDP_SUM); // stops: it takes elements of 8 bytes
+    CASE targetFloatReduce(x, 7); // stops: 7 is not TARGETDP_SUM
     CASE targetExchangeHalo(x); // stops: has no halo
     CASE targetEndExchange(halo); // stops: no exchange of this array has begun
     CASE targetBeginExchange(halo); targetGather(host, halo); // stops: call targetEndExchange first
@@ -53,6 +53,8 @@ int main(int count, char **arguments) {
     CASE copy __targetLaunchAll__(all)(on_pair, x, 1); // stops: belongs to another group
     CASE copy __targetLaunchAll__(all)(wide, x, 1); // stops: parameter 1 points to elements of 4 bytes
     CASE copy __targetLaunchAll__(all)(x, t_plain, 1); // stops: argument 2 is a plain pointer to the memory of device 0
+    CASE copy __targetLaunchAll__(all)(x, x, targetFloatReduce(x, TARGETDP_MAX)); // stops: do it before the launch
+    CASE targetPackFace(t_lattice, t_lattice, extent, 1, 2, 1, 1); // stops: the two ranges overlap
     CASE targetStreamFree(stream); targetUseStream(stream); // stops: the stream has been freed
     CASE targetSetDevice(1); copyToTargetAsync(t_plain, host, 4); // stops: the current stream is on device 1
     CASE copyOnTargetAsync(t_plain + 1, t_plain, 8); // stops: the two ranges overlap

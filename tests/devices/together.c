@@ -13,7 +13,7 @@ __targetEntry__ void meet(int devices) {
 }
 
 int main(void) {
-  const targetGroup group = targetGroupCreate(0, NULL);
+  const targetGroup_t group = targetGroupCreate(0, NULL);
   meet __targetLaunchAll__(group)(targetGroupSize(group));
   targetBarrier(group);
   printf("%d devices with %d threads\n", arrived, threads);

@@ -4,7 +4,7 @@ __targetEntry__ void fill(double *x, int n);
 __targetEntry__ void listed(double *x, ...);
 void plain(double *x);
 
-void step(targetGroup group, targetSegmented x, void (*pointer)(double *, int)) {
+void step(targetGroup_t group, targetSegmented_t x, void (*pointer)(double *, int)) {
   fill __targetLaunchAll__(group)(x);
 //^ E0104 2 arguments
   plain __targetLaunchAll__(group)(x);
@@ -17,7 +17,7 @@ void step(targetGroup group, targetSegmented x, void (*pointer)(double *, int)) 
 //     ^ E0207 (group) (arguments)
 }
 
-__target__ void inside(targetGroup group, double *x) {
+__target__ void inside(targetGroup_t group, double *x) {
   fill __targetLaunchAll__(group)(x, 1);
 //^ E0207 cannot stand in target code
 }

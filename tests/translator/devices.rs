@@ -50,7 +50,7 @@ fn a_plain_pointer_is_no_segmented_array() {
     ] {
         let text = format!(
             "__targetEntry__ void clear(float *x, int n);\n\
-             void f(targetGroup group, targetSegmented x, float *t_plain, float *host) {{\n{statement}\n}}\n"
+             void f(targetGroup_t group, targetSegmented_t x, float *t_plain, float *host) {{\n{statement}\n}}\n"
         );
         project.write("a.c", text);
         let run = project.cc("-c a.c").fails_with(&["a.c:3:", "incompatible type"]);

@@ -117,6 +117,7 @@ fn the_reference_page_is_current() {
 }
 
 /// The driver's codes need more than a C file, and are asked for by name in its own tests.
+/// Those of one target may rest on the examples of their pages, which are run.
 /// A fault that is found at run time has at least the example on its page.
 fn each_code_has_a_test() {
     let reports: Vec<Report> = Case::all_in("tests/diagnostics").iter().flat_map(wanted_reports).collect();
@@ -126,7 +127,7 @@ fn each_code_has_a_test() {
     let is_tested = |code: &&Code| {
         reports.iter().any(|report| report.code == code.name())
             || (&code.name()[1..3] == "09" && driver_tests.contains(code.name()))
-            || code.explanation().lines().any(|line| line.starts_with("// flags:") && line.contains("--run"))
+            || code.explanation().lines().any(|line| line.starts_with("// flags: --target="))
     };
     let untested: Vec<&str> =
         Code::ALL.iter().filter(|code| !is_tested(code)).map(|code| code.name()).collect();

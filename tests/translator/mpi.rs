@@ -86,6 +86,10 @@ fn ranks_take_turns_at_the_gpus() {
     assert_eq!(devices("SLURM_LOCALID=4"), "1");
     assert_eq!(devices("SLURM_LOCALID=0 OMPI_COMM_WORLD_LOCAL_RANK=1"), "1");
     assert_eq!(devices("SLURM_LOCALID=1 TARGETDP_PLACEMENT=off"), "0");
+    if !has_gpu() {
+        let line = "env TARGETDP_DEVICES=2 TARGETDP_EXECUTOR_DEVICES=4 MPI_LOCALRANKID=1 ./program";
+        assert_eq!(run_line_on_cuda(&project, line).succeeds().stdout, "device 0 on GPU 2\n");
+    }
     let Some(mpirun) = mpirun() else { return };
     assert_eq!(devices(&format!("{mpirun} 4")), "0 0 1 2");
 }

@@ -7,11 +7,11 @@ typedef struct {
   tdp_group group;
 } group_object;
 
-const tdp_group *tdp_group_of(const tdp_call *call, targetGroup handle) {
+const tdp_group *tdp_group_of(const tdp_call *call, targetGroup_t handle) {
   return &((group_object *)tdp_object_of(call, TDP_GROUP_HANDLE, handle.tdp_id))->group;
 }
 
-targetGroup tdp_create_group(int count, const int *devices, const char *file, int line) {
+targetGroup_t tdp_create_group(int count, const int *devices, const char *file, int line) {
   const tdp_call call = {"targetGroupCreate", file, line};
   tdp_require_device(&call, 0);
   if (count < 0 || (count == 0 && devices)) tdp_fail(&call, "a group cannot have %d devices", count);
@@ -25,19 +25,19 @@ targetGroup tdp_create_group(int count, const int *devices, const char *file, in
     members |= tdp_only(device);
     group->devices[group->size] = device;
   }
-  return (targetGroup){object->node.key};
+  return (targetGroup_t){object->node.key};
 }
 
-void tdp_free_group(targetGroup handle, const char *file, int line) {
+void tdp_free_group(targetGroup_t handle, const char *file, int line) {
   if (handle.tdp_id)
     tdp_free_object(tdp_object_of(&(tdp_call){"targetGroupFree", file, line}, TDP_GROUP_HANDLE, handle.tdp_id));
 }
 
-int tdp_group_size(targetGroup handle, const char *file, int line) {
+int tdp_group_size(targetGroup_t handle, const char *file, int line) {
   return tdp_group_of(&(tdp_call){"targetGroupSize", file, line}, handle)->size;
 }
 
-int tdp_group_device(targetGroup handle, int rank, const char *file, int line) {
+int tdp_group_device(targetGroup_t handle, int rank, const char *file, int line) {
   const tdp_call call = {"targetGroupDevice", file, line};
   const tdp_group *group = tdp_group_of(&call, handle);
   tdp_require_rank(&call, group, rank);
@@ -58,7 +58,7 @@ void tdp_wait_for_group(const tdp_call *call, const tdp_group *group) {
   tdp_enter_device(call, current);
 }
 
-void tdp_group_barrier(targetGroup handle, const char *file, int line) {
+void tdp_group_barrier(targetGroup_t handle, const char *file, int line) {
   const tdp_call call = {"targetBarrier", file, line};
   tdp_wait_for_group(&call, tdp_group_of(&call, handle));
 }

@@ -11,11 +11,13 @@ static tdp_call call_of(const tdp_group_launch *launch) {
 tdp_group_launch tdp_begin_all(unsigned long group, const char *name, const char *file, int line) {
   const tdp_call call = {name, file, line};
   const tdp_position before = tdp_current_position(&call);
+  tdp_refuse_in_launch(&call);
+  tdp_is_launching_on_all = true;
   return (tdp_group_launch){.name = name,
                             .file = file,
                             .line = line,
                             .rank = -1,
-                            .group = tdp_group_of(&call, (targetGroup){group}),
+                            .group = tdp_group_of(&call, (targetGroup_t){group}),
                             .device_before = before.device,
                             .queue_before = before.queue};
 }
@@ -24,6 +26,7 @@ int tdp_next_device(tdp_group_launch *launch) {
   const tdp_call call = call_of(launch);
   const tdp_group *group = launch->group;
   if (++launch->rank == group->size) {
+    tdp_is_launching_on_all = false;
     tdp_device_join();
     tdp_go_to(&call, (tdp_position){launch->device_before, launch->queue_before});
     return false;
@@ -56,7 +59,7 @@ static void require_alike(tdp_group_launch *launch, int position, const tdp_segm
 void *tdp_part_argument(tdp_group_launch *launch, int position, size_t size, unsigned long handle) {
   const tdp_call call = call_of(launch);
   const tdp_group *group = launch->group;
-  const tdp_segmented *array = tdp_segmented_of(&call, (targetSegmented){handle});
+  const tdp_segmented *array = tdp_segmented_of(&call, (targetSegmented_t){handle});
   if (array->group.size != group->size || memcmp(array->group.devices, group->devices, sizeof(int) * (size_t)group->size))
     tdp_fail(&call, "argument %d (%s) belongs to another group of devices", position, tdp_name_array(array).text);
   if (size > 0 && size != array->shape.size)

@@ -15,133 +15,133 @@ void (targetSetDevice)(int device) {
   tdp_choose_target_device(device, NOWHERE);
 }
 
-targetGroup (targetGroupCreate)(int count, const int *devices) {
+targetGroup_t (targetGroupCreate)(int count, const int *devices) {
   return tdp_create_group(count, devices, NOWHERE);
 }
 
-void (targetGroupFree)(targetGroup group) {
+void (targetGroupFree)(targetGroup_t group) {
   tdp_free_group(group, NOWHERE);
 }
 
-int (targetGroupSize)(targetGroup group) {
+int (targetGroupSize)(targetGroup_t group) {
   return tdp_group_size(group, NOWHERE);
 }
 
-int (targetGroupDevice)(targetGroup group, int rank) {
+int (targetGroupDevice)(targetGroup_t group, int rank) {
   return tdp_group_device(group, rank, NOWHERE);
 }
 
-void (targetBarrier)(targetGroup group) {
+void (targetBarrier)(targetGroup_t group) {
   tdp_group_barrier(group, NOWHERE);
 }
 
-targetSegmented (targetSplit)(targetGroup group, size_t count, size_t bytes) {
+targetSegmented_t (targetSplit)(targetGroup_t group, size_t count, size_t bytes) {
   return tdp_split(group, count, bytes, NOWHERE);
 }
 
-targetSegmented (targetSplitBlocks)(targetGroup group, size_t count, size_t bytes, size_t block) {
+targetSegmented_t (targetSplitBlocks)(targetGroup_t group, size_t count, size_t bytes, size_t block) {
   return tdp_split_blocks(group, count, bytes, block, NOWHERE);
 }
 
-targetSegmented (targetSplitHalo)(targetGroup group, size_t count, size_t bytes, size_t block, size_t halo, int
+targetSegmented_t (targetSplitHalo)(targetGroup_t group, size_t count, size_t bytes, size_t block, size_t halo, int
     is_periodic) {
   return tdp_split_halo(group, count, bytes, block, halo, is_periodic, NOWHERE);
 }
 
-targetSegmented (targetSplitFields)(targetGroup group, size_t count, size_t bytes, size_t block, size_t halo, int
+targetSegmented_t (targetSplitFields)(targetGroup_t group, size_t count, size_t bytes, size_t block, size_t halo, int
     is_periodic, size_t fields) {
   return tdp_split_fields(group, count, bytes, block, halo, is_periodic, fields, NOWHERE);
 }
 
-targetSegmented (targetClone)(targetGroup group, size_t count, size_t bytes) {
+targetSegmented_t (targetClone)(targetGroup_t group, size_t count, size_t bytes) {
   return tdp_clone(group, count, bytes, NOWHERE);
 }
 
-void (targetSegmentedFree)(targetSegmented array) {
+void (targetSegmentedFree)(targetSegmented_t array) {
   tdp_free_segmented(array, NOWHERE);
 }
 
-void *(targetPart)(targetSegmented array) {
+void *(targetPart)(targetSegmented_t array) {
   return tdp_part_start(array, NOWHERE);
 }
 
-size_t (targetPartLength)(targetSegmented array) {
+size_t (targetPartLength)(targetSegmented_t array) {
   return tdp_part_length(array, NOWHERE);
 }
 
-size_t (targetPartOffset)(targetSegmented array) {
+size_t (targetPartOffset)(targetSegmented_t array) {
   return tdp_part_offset(array, NOWHERE);
 }
 
-size_t (targetPartStride)(targetSegmented array) {
+size_t (targetPartStride)(targetSegmented_t array) {
   return tdp_part_stride(array, NOWHERE);
 }
 
-int (targetPartRank)(targetSegmented array) {
+int (targetPartRank)(targetSegmented_t array) {
   return tdp_part_rank(array, NOWHERE);
 }
 
-void (targetScatter)(targetSegmented array, const void *host) {
+void (targetScatter)(targetSegmented_t array, const void *host) {
   tdp_scatter_array(array, host, NOWHERE);
 }
 
-void (targetGather)(void *host, targetSegmented array) {
+void (targetGather)(void *host, targetSegmented_t array) {
   tdp_gather_array(host, array, NOWHERE);
 }
 
-void (targetBroadcast)(targetSegmented array, int rank) {
+void (targetBroadcast)(targetSegmented_t array, int rank) {
   tdp_broadcast_clone(array, rank, NOWHERE);
 }
 
-void (targetSegmentedCopy)(targetSegmented to, targetSegmented from) {
+void (targetSegmentedCopy)(targetSegmented_t to, targetSegmented_t from) {
   tdp_copy_segmented(to, from, NOWHERE);
 }
 
-void (targetExchangeHalo)(targetSegmented array) {
+void (targetExchangeHalo)(targetSegmented_t array) {
   tdp_exchange_halo(array, NOWHERE);
 }
 
-void (targetBeginExchange)(targetSegmented array) {
+void (targetBeginExchange)(targetSegmented_t array) {
   tdp_begin_exchange(array, NOWHERE);
 }
 
-void (targetEndExchange)(targetSegmented array) {
+void (targetEndExchange)(targetSegmented_t array) {
   tdp_end_exchange(array, NOWHERE);
 }
 
-double (targetDoubleReduce)(targetSegmented array, int operation) {
+double (targetDoubleReduce)(targetSegmented_t array, int operation) {
   return tdp_double_reduce(array, operation, NOWHERE);
 }
 
-float (targetFloatReduce)(targetSegmented array, int operation) {
+float (targetFloatReduce)(targetSegmented_t array, int operation) {
   return tdp_float_reduce(array, operation, NOWHERE);
 }
 
-int (targetIntReduce)(targetSegmented array, int operation) {
+int (targetIntReduce)(targetSegmented_t array, int operation) {
   return tdp_int_reduce(array, operation, NOWHERE);
 }
 
-void (targetDoubleAllReduce)(targetSegmented array, int operation) {
+void (targetDoubleAllReduce)(targetSegmented_t array, int operation) {
   tdp_double_all_reduce(array, operation, NOWHERE);
 }
 
-void (targetFloatAllReduce)(targetSegmented array, int operation) {
+void (targetFloatAllReduce)(targetSegmented_t array, int operation) {
   tdp_float_all_reduce(array, operation, NOWHERE);
 }
 
-void (targetIntAllReduce)(targetSegmented array, int operation) {
+void (targetIntAllReduce)(targetSegmented_t array, int operation) {
   tdp_int_all_reduce(array, operation, NOWHERE);
 }
 
-targetStream (targetStreamCreate)(void) {
+targetStream_t (targetStreamCreate)(void) {
   return tdp_create_stream(NOWHERE);
 }
 
-void (targetStreamFree)(targetStream stream) {
+void (targetStreamFree)(targetStream_t stream) {
   tdp_free_stream(stream, NOWHERE);
 }
 
-void (targetUseStream)(targetStream stream) {
+void (targetUseStream)(targetStream_t stream) {
   tdp_use_stream(stream, NOWHERE);
 }
 
@@ -149,15 +149,15 @@ void (targetUseDefaultStream)(void) {
   tdp_use_default_stream(NOWHERE);
 }
 
-void (targetStreamSynchronize)(targetStream stream) {
+void (targetStreamSynchronize)(targetStream_t stream) {
   tdp_synchronize_stream(stream, NOWHERE);
 }
 
-int (targetStreamIsDone)(targetStream stream) {
+int (targetStreamIsDone)(targetStream_t stream) {
   return tdp_is_stream_done(stream, NOWHERE);
 }
 
-void (targetStreamFollow)(targetStream later, targetStream earlier) {
+void (targetStreamFollow)(targetStream_t later, targetStream_t earlier) {
   tdp_follow_stream(later, earlier, NOWHERE);
 }
 

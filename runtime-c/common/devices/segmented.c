@@ -9,17 +9,26 @@
 
 enum { ALIGNMENT = 256 };
 
-tdp_segmented *tdp_segmented_of(const tdp_call *call, targetSegmented handle) {
+tdp_segmented *tdp_segmented_of(const tdp_call *call, targetSegmented_t handle) {
   return tdp_object_of(call, TDP_ARRAY_HANDLE, handle.tdp_id);
 }
 
-tdp_segmented *tdp_settled_array(const tdp_call *call, targetSegmented handle) {
+__thread bool tdp_is_launching_on_all;
+
+void tdp_refuse_in_launch(const tdp_call *call) {
+  if (tdp_is_launching_on_all && !tdp_has_failed())
+    tdp_fail(call, "this is among the arguments of a launch on all devices, which are evaluated for one device after "
+                   "another has started; do it before the launch");
+}
+
+tdp_segmented *tdp_settled_array(const tdp_call *call, targetSegmented_t handle) {
+  tdp_refuse_in_launch(call);
   tdp_segmented *array = tdp_segmented_of(call, handle);
   if (array->is_exchanging) tdp_fail(call, "the array's halos are being exchanged; call targetEndExchange first");
   return array;
 }
 
-tdp_segmented *tdp_settled_clones(const tdp_call *call, targetSegmented handle) {
+tdp_segmented *tdp_settled_clones(const tdp_call *call, targetSegmented_t handle) {
   tdp_segmented *array = tdp_segmented_of(call, handle);
   if (!tdp_is_cloned(array))
     tdp_fail(call, "the array must come from targetClone, but it is split (%s)", tdp_name_array(array).text);
@@ -79,7 +88,7 @@ static void allocate_part(const tdp_call *call, const tdp_split_shape *shape, td
   if (!shape->is_periodic || shape->count == 0) zero_outer_halos(call, shape, part);
 }
 
-static targetSegmented create(const tdp_call *call, targetGroup handle, tdp_split_shape shape) {
+static targetSegmented_t create(const tdp_call *call, targetGroup_t handle, tdp_split_shape shape) {
   const tdp_group *group = tdp_group_of(call, handle);
   if (shape.size == 0 || shape.fields == 0) tdp_fail(call, "%s is 0", shape.size ? "the number of fields" : "an element's size");
   tdp_product(call, tdp_product(call, shape.count, shape.fields), shape.size);
@@ -97,40 +106,40 @@ static targetSegmented create(const tdp_call *call, targetGroup handle, tdp_spli
     allocate_part(call, &shape, &array->parts[rank]);
   }
   tdp_enter_device(call, before);
-  return (targetSegmented){array->node.key};
+  return (targetSegmented_t){array->node.key};
 }
 
-static targetSegmented split(const tdp_call *call, targetGroup group, tdp_split_shape shape) {
+static targetSegmented_t split(const tdp_call *call, targetGroup_t group, tdp_split_shape shape) {
   if (tdp_product(call, shape.block, 1) == 0) tdp_fail(call, "a block has no elements; 1 splits the array evenly");
   return create(call, group, shape);
 }
 
-targetSegmented tdp_split(targetGroup group, size_t count, size_t size, const char *file, int line) {
+targetSegmented_t tdp_split(targetGroup_t group, size_t count, size_t size, const char *file, int line) {
   return split(&(tdp_call){"targetSplit", file, line}, group, (tdp_split_shape){count, size, 1, 0, 1, false});
 }
 
-targetSegmented tdp_split_blocks(targetGroup group, size_t count, size_t size, size_t block, const char *file,
+targetSegmented_t tdp_split_blocks(targetGroup_t group, size_t count, size_t size, size_t block, const char *file,
                                  int line) {
   return split(&(tdp_call){"targetSplitBlocks", file, line}, group, (tdp_split_shape){count, size, block, 0, 1, false});
 }
 
-targetSegmented tdp_split_halo(targetGroup group, size_t count, size_t size, size_t block, size_t halo, int is_periodic,
+targetSegmented_t tdp_split_halo(targetGroup_t group, size_t count, size_t size, size_t block, size_t halo, int is_periodic,
                                const char *file, int line) {
   const tdp_split_shape shape = {count, size, block, halo, 1, is_periodic};
   return split(&(tdp_call){"targetSplitHalo", file, line}, group, shape);
 }
 
-targetSegmented tdp_split_fields(targetGroup group, size_t count, size_t size, size_t block, size_t halo,
+targetSegmented_t tdp_split_fields(targetGroup_t group, size_t count, size_t size, size_t block, size_t halo,
                                  int is_periodic, size_t fields, const char *file, int line) {
   const tdp_split_shape shape = {count, size, block, halo, fields, is_periodic};
   return split(&(tdp_call){"targetSplitFields", file, line}, group, shape);
 }
 
-targetSegmented tdp_clone(targetGroup group, size_t count, size_t size, const char *file, int line) {
+targetSegmented_t tdp_clone(targetGroup_t group, size_t count, size_t size, const char *file, int line) {
   return create(&(tdp_call){"targetClone", file, line}, group, (tdp_split_shape){count, size, 0, 0, 1, false});
 }
 
-void tdp_free_segmented(targetSegmented handle, const char *file, int line) {
+void tdp_free_segmented(targetSegmented_t handle, const char *file, int line) {
   const tdp_call call = {"targetSegmentedFree", file, line};
   if (!handle.tdp_id) return;
   tdp_segmented *array = tdp_settled_array(&call, handle);
@@ -166,7 +175,7 @@ tdp_part *tdp_part_on(tdp_segmented *array, int device) {
   return NULL;
 }
 
-static const tdp_part *current_part(const tdp_call *call, targetSegmented handle) {
+static const tdp_part *current_part(const tdp_call *call, targetSegmented_t handle) {
   tdp_segmented *array = tdp_segmented_of(call, handle);
   const int device = tdp_device_current(call);
   const tdp_part *part = tdp_part_on(array, device);
@@ -174,23 +183,23 @@ static const tdp_part *current_part(const tdp_call *call, targetSegmented handle
   return part;
 }
 
-void *tdp_part_start(targetSegmented handle, const char *file, int line) {
+void *tdp_part_start(targetSegmented_t handle, const char *file, int line) {
   return current_part(&(tdp_call){"targetPart", file, line}, handle)->start;
 }
 
-size_t tdp_part_length(targetSegmented handle, const char *file, int line) {
+size_t tdp_part_length(targetSegmented_t handle, const char *file, int line) {
   return current_part(&(tdp_call){"targetPartLength", file, line}, handle)->length;
 }
 
-size_t tdp_part_offset(targetSegmented handle, const char *file, int line) {
+size_t tdp_part_offset(targetSegmented_t handle, const char *file, int line) {
   return current_part(&(tdp_call){"targetPartOffset", file, line}, handle)->offset;
 }
 
-size_t tdp_part_stride(targetSegmented handle, const char *file, int line) {
+size_t tdp_part_stride(targetSegmented_t handle, const char *file, int line) {
   return current_part(&(tdp_call){"targetPartStride", file, line}, handle)->stride;
 }
 
-int tdp_part_rank(targetSegmented handle, const char *file, int line) {
+int tdp_part_rank(targetSegmented_t handle, const char *file, int line) {
   const tdp_call call = {"targetPartRank", file, line};
   return (int)(current_part(&call, handle) - tdp_segmented_of(&call, handle)->parts);
 }

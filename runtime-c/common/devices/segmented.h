@@ -42,11 +42,15 @@ static inline size_t tdp_block_count(const tdp_split_shape *shape) {
 #define TDP_EACH_PART(part, array) \
   for (tdp_part *part = (array)->parts; part < (array)->parts + (array)->group.size; part++)
 
-tdp_segmented *tdp_segmented_of(const tdp_call *call, targetSegmented handle);
+tdp_segmented *tdp_segmented_of(const tdp_call *call, targetSegmented_t handle);
 
-/* Likewise for a call that uses the elements, which fails in the middle of an exchange. */
-tdp_segmented *tdp_settled_array(const tdp_call *call, targetSegmented handle);
-tdp_segmented *tdp_settled_clones(const tdp_call *call, targetSegmented handle);
+/* Set while the arguments of a launch on all devices are evaluated. The first devices have started by then. */
+extern __thread bool tdp_is_launching_on_all;
+void tdp_refuse_in_launch(const tdp_call *call);
+
+/* As tdp_segmented_of for a call that uses the elements, which fails in the middle of an exchange or a launch. */
+tdp_segmented *tdp_settled_array(const tdp_call *call, targetSegmented_t handle);
+tdp_segmented *tdp_settled_clones(const tdp_call *call, targetSegmented_t handle);
 
 /* Null if it has none there. */
 tdp_part *tdp_part_on(tdp_segmented *array, int device);

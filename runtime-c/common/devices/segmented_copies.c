@@ -63,31 +63,35 @@ static void fill(const tdp_call *call, tdp_segmented *array, source from) {
   tdp_make_moves(call, &moves);
 }
 
-static void require_host(const tdp_call *call, const void *host, const tdp_split_shape *shape) {
+/* Any device may still be using the host's side, in a copy or as unified memory. */
+static void await_host_side(const tdp_call *call, const void *host, const tdp_segmented *array) {
+  const tdp_split_shape *shape = &array->shape;
+  tdp_wait_for_group(call, &array->group);
+  tdp_wait_for_own_devices(call);
   if (shape->count == 0) return;
   tdp_require_host(call, host, shape->count * shape->fields * shape->size, NULL);
   if (tdp_owner_of(host) != TDP_HOST) tdp_fail(call, "the host pointer is target memory");
 }
 
-void tdp_scatter_array(targetSegmented handle, const void *host, const char *file, int line) {
+void tdp_scatter_array(targetSegmented_t handle, const void *host, const char *file, int line) {
   const tdp_call call = {"targetScatter", file, line};
   tdp_segmented *array = tdp_settled_array(&call, handle);
-  require_host(&call, host, &array->shape);
+  await_host_side(&call, host, array);
   fill(&call, array, (source){NULL, host});
 }
 
-void tdp_gather_array(void *host, targetSegmented handle, const char *file, int line) {
+void tdp_gather_array(void *host, targetSegmented_t handle, const char *file, int line) {
   const tdp_call call = {"targetGather", file, line};
   tdp_segmented *array = tdp_settled_array(&call, handle);
   const tdp_split_shape *shape = &array->shape;
   const tdp_move to = {.to_device = TDP_HOST, .to = host, .rows = shape->fields, .to_pitch = shape->count * shape->size};
   tdp_moves moves = {0};
-  require_host(&call, host, shape);
+  await_host_side(&call, host, array);
   tdp_add_fetch(&call, &moves, to, array, 0, 0, shape->count);
   tdp_make_moves(&call, &moves);
 }
 
-void tdp_copy_segmented(targetSegmented to_handle, targetSegmented from_handle, const char *file, int line) {
+void tdp_copy_segmented(targetSegmented_t to_handle, targetSegmented_t from_handle, const char *file, int line) {
   const tdp_call call = {"targetSegmentedCopy", file, line};
   tdp_segmented *to = tdp_settled_array(&call, to_handle), *from = tdp_settled_array(&call, from_handle);
   if (to == from) tdp_fail(&call, "both arguments are the same array");
@@ -98,7 +102,7 @@ void tdp_copy_segmented(targetSegmented to_handle, targetSegmented from_handle, 
   fill(&call, to, (source){from, NULL});
 }
 
-void tdp_broadcast_clone(targetSegmented handle, int rank, const char *file, int line) {
+void tdp_broadcast_clone(targetSegmented_t handle, int rank, const char *file, int line) {
   const tdp_call call = {"targetBroadcast", file, line};
   tdp_segmented *array = tdp_settled_clones(&call, handle);
   tdp_require_rank(&call, &array->group, rank);
@@ -112,7 +116,7 @@ void tdp_broadcast_clone(targetSegmented handle, int rank, const char *file, int
   tdp_make_moves(&call, &moves);
 }
 
-static tdp_segmented *begin_exchange(const tdp_call *call, targetSegmented handle) {
+static tdp_segmented *begin_exchange(const tdp_call *call, targetSegmented_t handle) {
   tdp_segmented *array = tdp_settled_array(call, handle);
   const tdp_split_shape *shape = &array->shape;
   if (shape->halo == 0) tdp_fail(call, "the array (%s) has no halo; use targetSplitHalo", tdp_name_array(array).text);
@@ -124,16 +128,16 @@ static tdp_segmented *begin_exchange(const tdp_call *call, targetSegmented handl
   return array;
 }
 
-void tdp_exchange_halo(targetSegmented handle, const char *file, int line) {
+void tdp_exchange_halo(targetSegmented_t handle, const char *file, int line) {
   const tdp_call call = {"targetExchangeHalo", file, line};
   tdp_end_moves(&call, &begin_exchange(&call, handle)->exchange);
 }
 
-void tdp_begin_exchange(targetSegmented handle, const char *file, int line) {
+void tdp_begin_exchange(targetSegmented_t handle, const char *file, int line) {
   begin_exchange(&(tdp_call){"targetBeginExchange", file, line}, handle)->is_exchanging = true;
 }
 
-void tdp_end_exchange(targetSegmented handle, const char *file, int line) {
+void tdp_end_exchange(targetSegmented_t handle, const char *file, int line) {
   const tdp_call call = {"targetEndExchange", file, line};
   tdp_segmented *array = tdp_segmented_of(&call, handle);
   if (!array->is_exchanging) tdp_fail(&call, "no exchange of this array has begun; call targetBeginExchange first");

@@ -97,12 +97,12 @@ static tdp_reduction checked_operation(const tdp_call *call, const tdp_segmented
   if (array->shape.size != tdp_element_size(element))
     tdp_fail(call, "it takes elements of %zu bytes, but the array has %s", tdp_element_size(element),
              tdp_name_array(array).text);
-  if (operation != TARGET_SUM && operation != TARGET_MIN && operation != TARGET_MAX)
-    tdp_fail(call, "%d is not TARGET_SUM, TARGET_MIN or TARGET_MAX", operation);
-  return operation == TARGET_SUM ? TDP_SUM : operation == TARGET_MIN ? TDP_MIN : TDP_MAX;
+  if (operation != TARGETDP_SUM && operation != TARGETDP_MIN && operation != TARGETDP_MAX)
+    tdp_fail(call, "%d is not TARGETDP_SUM, TARGETDP_MIN or TARGETDP_MAX", operation);
+  return operation == TARGETDP_SUM ? TDP_SUM : operation == TARGETDP_MIN ? TDP_MIN : TDP_MAX;
 }
 
-static tdp_total reduce(const tdp_call *call, targetSegmented handle, tdp_element element, int operation) {
+static tdp_total reduce(const tdp_call *call, targetSegmented_t handle, tdp_element element, int operation) {
   tdp_segmented *array = tdp_settled_array(call, handle);
   const tdp_split_shape *shape = &array->shape;
   const tdp_reduction reduction = checked_operation(call, array, element, operation);
@@ -121,15 +121,15 @@ static tdp_total reduce(const tdp_call *call, targetSegmented handle, tdp_elemen
   return total;
 }
 
-double tdp_double_reduce(targetSegmented array, int operation, const char *file, int line) {
+double tdp_double_reduce(targetSegmented_t array, int operation, const char *file, int line) {
   return reduce(&(tdp_call){"targetDoubleReduce", file, line}, array, TDP_DOUBLE, operation).real;
 }
 
-float tdp_float_reduce(targetSegmented array, int operation, const char *file, int line) {
+float tdp_float_reduce(targetSegmented_t array, int operation, const char *file, int line) {
   return (float)reduce(&(tdp_call){"targetFloatReduce", file, line}, array, TDP_FLOAT, operation).real;
 }
 
-int tdp_int_reduce(targetSegmented array, int operation, const char *file, int line) {
+int tdp_int_reduce(targetSegmented_t array, int operation, const char *file, int line) {
   const tdp_call call = {"targetIntReduce", file, line};
   return tdp_total_as_int(&call, reduce(&call, array, TDP_INT, operation));
 }
@@ -148,7 +148,7 @@ static void combine_slices(void *data) {
 }
 
 /* Each device fetches one slice of every clone, combines those, and gives the result to all. */
-static void all_reduce(const tdp_call *call, targetSegmented handle, tdp_element element, int operation) {
+static void all_reduce(const tdp_call *call, targetSegmented_t handle, tdp_element element, int operation) {
   static const int operations[] = {[TDP_SUM] = TDP_ADD, [TDP_MIN] = TDP_LEAST, [TDP_MAX] = TDP_MOST};
   tdp_segmented *array = tdp_settled_clones(call, handle);
   const size_t size = array->shape.size;
@@ -181,14 +181,14 @@ static void all_reduce(const tdp_call *call, targetSegmented handle, tdp_element
   tdp_go_to(call, before);
 }
 
-void tdp_double_all_reduce(targetSegmented array, int operation, const char *file, int line) {
+void tdp_double_all_reduce(targetSegmented_t array, int operation, const char *file, int line) {
   all_reduce(&(tdp_call){"targetDoubleAllReduce", file, line}, array, TDP_DOUBLE, operation);
 }
 
-void tdp_float_all_reduce(targetSegmented array, int operation, const char *file, int line) {
+void tdp_float_all_reduce(targetSegmented_t array, int operation, const char *file, int line) {
   all_reduce(&(tdp_call){"targetFloatAllReduce", file, line}, array, TDP_FLOAT, operation);
 }
 
-void tdp_int_all_reduce(targetSegmented array, int operation, const char *file, int line) {
+void tdp_int_all_reduce(targetSegmented_t array, int operation, const char *file, int line) {
   all_reduce(&(tdp_call){"targetIntAllReduce", file, line}, array, TDP_INT, operation);
 }

@@ -9,15 +9,28 @@ static int device_of(const tdp_call *call, const void *target) {
   return owner == TDP_HOST ? tdp_device_current(call) : owner;
 }
 
+static void require_apart(const tdp_call *call, const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
+  if ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes)
+    tdp_fail(call, "the two ranges overlap");
+}
+
 static void start_copy(const tdp_call *call, int to_device, void *to, int from_device, const void *from, size_t bytes) {
   const int current = tdp_device_current(call);
   if (to_device != current && from_device != current)
     tdp_fail(call, "the memory is on device %d, but the current stream is on device %d",
              to_device == TDP_HOST ? from_device : to_device, current);
   if (to == from) return;
-  if ((uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes)
-    tdp_fail(call, "the two ranges overlap");
+  require_apart(call, to, bytes, from, bytes);
+  /* For the other device, this is work in its default stream. */
+  const int other = to_device == current ? from_device : to_device;
+  const bool has_peer = other != current && other != TDP_HOST;
+  tdp_queue *queue = tdp_current_position(call).queue;
+  if (has_peer) tdp_device_follow(call, queue, other, NULL);
   tdp_device_start_move(call, &(tdp_move){to_device, from_device, to, from, bytes, 1, 0, 0});
+  if (!has_peer) return;
+  tdp_enter_device(call, other);
+  tdp_device_follow(call, NULL, current, queue);
+  tdp_enter_device(call, current);
 }
 
 void tdp_copy_to_async(void *target, const void *host, size_t bytes, const char *file, int line) {
@@ -68,6 +81,7 @@ static void move_face(const tdp_call *call, const double *buffer, const double *
   char *packed = own_range(call, buffer, rows * run);
   char *layers = own_range(call, lattice, lattice_bytes) + layer * (size_t)chosen.first;
   const int device = tdp_device_current(call);
+  require_apart(call, packed, rows * run, layers, (rows - 1) * pitch + run);
   tdp_device_start_move(call, packs ? &(tdp_move){device, device, packed, layers, run, rows, run, pitch}
                                     : &(tdp_move){device, device, layers, packed, run, rows, pitch, run});
 }

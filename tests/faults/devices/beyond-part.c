@@ -6,7 +6,7 @@ __targetEntry__ void fill(int *part, int length, int offset) {
 }
 
 int main(void) {
-  const targetGroup group = targetGroupCreate(0, NULL);
-  const targetSegmented x = targetSplit(group, 9, sizeof(int));
+  const targetGroup_t group = targetGroupCreate(0, NULL);
+  const targetSegmented_t x = targetSplit(group, 9, sizeof(int));
   fill __targetLaunchAll__(group)(x, targetPartLength(x), targetPartOffset(x)); // note: launched here
 }

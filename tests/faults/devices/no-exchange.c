@@ -7,8 +7,8 @@ __targetEntry__ void shift(int *to, const int *from, int length) {
 
 int main(void) {
   const int host[8] = {0};
-  const targetGroup group = targetGroupCreate(0, NULL);
-  const targetSegmented x = targetSplitHalo(group, 8, sizeof(int), 1, 1, 1), y = targetSplit(group, 8, sizeof(int));
+  const targetGroup_t group = targetGroupCreate(0, NULL);
+  const targetSegmented_t x = targetSplitHalo(group, 8, sizeof(int), 1, 1, 1), y = targetSplit(group, 8, sizeof(int));
   targetScatter(y, host);
   shift __targetLaunchAll__(group)(y, x, targetPartLength(x));
 }

@@ -7,9 +7,9 @@ __targetEntry__ void copy(int *to, const int *from, int length) {
 
 int main(void) {
   const int host[8] = {0};
-  const targetGroup group = targetGroupCreate(0, NULL);
-  const targetSegmented x = targetSplit(group, 8, sizeof(int)); // note: by `targetSplit`
-  const targetSegmented y = targetSplit(group, 8, sizeof(int));
+  const targetGroup_t group = targetGroupCreate(0, NULL);
+  const targetSegmented_t x = targetSplit(group, 8, sizeof(int)); // note: by `targetSplit`
+  const targetSegmented_t y = targetSplit(group, 8, sizeof(int));
   targetScatter(x, host);
   const int *first_part = targetPart(x);
   targetSetDevice(1);

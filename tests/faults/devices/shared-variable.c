@@ -9,7 +9,7 @@ __targetEntry__ void pass_on(int *seen, int rank) {
 }
 
 int main(void) {
-  const targetGroup group = targetGroupCreate(0, NULL);
-  const targetSegmented seen = targetClone(group, 1, sizeof(int));
+  const targetGroup_t group = targetGroupCreate(0, NULL);
+  const targetSegmented_t seen = targetClone(group, 1, sizeof(int));
   pass_on __targetLaunchAll__(group)(seen, targetPartRank(seen));
 }

@@ -6,7 +6,7 @@ __targetEntry__ void clear(double *x) {
 
 int main(void) {
   double *t_x, *host;
-  const targetStream a = targetStreamCreate(), b = targetStreamCreate();
+  const targetStream_t a = targetStreamCreate(), b = targetStreamCreate();
   targetCalloc((void **)&t_x, 8 * sizeof *t_x);
   targetMallocHost((void **)&host, 8 * sizeof *host);
   targetUseStream(a);

@@ -28,9 +28,9 @@ int main(void) {
   const double early[] = {1, 10}, late = 100;
   /* One constant is set before the other devices are in use, and one after. */
   copyConstToTarget(t_early, early, sizeof early);
-  const targetGroup group = targetGroupCreate(0, NULL);
-  const targetSegmented rows = targetSplitBlocks(group, COUNT, sizeof(double), COLUMNS);
-  const targetSegmented sums = targetSplit(group, ROWS, sizeof(double));
+  const targetGroup_t group = targetGroupCreate(0, NULL);
+  const targetSegmented_t rows = targetSplitBlocks(group, COUNT, sizeof(double), COLUMNS);
+  const targetSegmented_t sums = targetSplit(group, ROWS, sizeof(double));
   const int last = targetDeviceCount() - 1;
   targetSetDevice(last);
   copyConstToTarget(&t_late, &late, sizeof late);

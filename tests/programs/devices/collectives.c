@@ -10,10 +10,10 @@ static double reals[MOST];
 static float floats[MOST];
 static int ints[MOST];
 
-static void reduce(targetGroup group, int count, int block) {
-  const targetSegmented t_reals = targetSplitHalo(group, count, sizeof(double), block, 2, 1);
-  const targetSegmented t_floats = targetSplitBlocks(group, count, sizeof(float), block);
-  const targetSegmented t_ints = count % 2 ? targetSplit(group, count, sizeof(int)) : targetClone(group, count, sizeof(int));
+static void reduce(targetGroup_t group, int count, int block) {
+  const targetSegmented_t t_reals = targetSplitHalo(group, count, sizeof(double), block, 2, 1);
+  const targetSegmented_t t_floats = targetSplitBlocks(group, count, sizeof(float), block);
+  const targetSegmented_t t_ints = count % 2 ? targetSplit(group, count, sizeof(int)) : targetClone(group, count, sizeof(int));
   long double sum = 0;
   double least = INFINITY, most = -INFINITY;
   int int_sum = 0, int_least = INT_MAX, int_most = INT_MIN;
@@ -28,28 +28,28 @@ static void reduce(targetGroup group, int count, int block) {
   targetScatter(t_reals, reals);
   targetScatter(t_floats, floats);
   targetScatter(t_ints, ints);
-  CHECK_NEAR(targetDoubleReduce(t_reals, TARGET_SUM), (double)sum, 1e-11);
-  CHECK_NEAR(targetFloatReduce(t_floats, TARGET_SUM), (double)sum, 1e-6);
-  CHECK(targetDoubleReduce(t_reals, TARGET_MIN) == least && targetDoubleReduce(t_reals, TARGET_MAX) == most);
-  CHECK(targetFloatReduce(t_floats, TARGET_MIN) == least && targetFloatReduce(t_floats, TARGET_MAX) == most);
-  CHECK(targetIntReduce(t_ints, TARGET_SUM) == int_sum);
-  CHECK(targetIntReduce(t_ints, TARGET_MIN) == int_least && targetIntReduce(t_ints, TARGET_MAX) == int_most);
-  printf("checksum %a\n", targetDoubleReduce(t_reals, TARGET_SUM));
+  CHECK_NEAR(targetDoubleReduce(t_reals, TARGETDP_SUM), (double)sum, 1e-11);
+  CHECK_NEAR(targetFloatReduce(t_floats, TARGETDP_SUM), (double)sum, 1e-6);
+  CHECK(targetDoubleReduce(t_reals, TARGETDP_MIN) == least && targetDoubleReduce(t_reals, TARGETDP_MAX) == most);
+  CHECK(targetFloatReduce(t_floats, TARGETDP_MIN) == least && targetFloatReduce(t_floats, TARGETDP_MAX) == most);
+  CHECK(targetIntReduce(t_ints, TARGETDP_SUM) == int_sum);
+  CHECK(targetIntReduce(t_ints, TARGETDP_MIN) == int_least && targetIntReduce(t_ints, TARGETDP_MAX) == int_most);
+  printf("checksum %a\n", targetDoubleReduce(t_reals, TARGETDP_SUM));
   if (count > 0) {
     reals[count - 1] = NAN;
     targetScatter(t_reals, reals);
-    CHECK(isnan(targetDoubleReduce(t_reals, TARGET_MIN)));
+    CHECK(isnan(targetDoubleReduce(t_reals, TARGETDP_MIN)));
   }
   targetSegmentedFree(t_reals);
   targetSegmentedFree(t_floats);
   targetSegmentedFree(t_ints);
 }
 
-static void reduce_fields(targetGroup group) {
-  const targetSegmented t_ints = targetSplitFields(group, 20000, sizeof(int), 10, 3, 0, 3);
+static void reduce_fields(targetGroup_t group) {
+  const targetSegmented_t t_ints = targetSplitFields(group, 20000, sizeof(int), 10, 3, 0, 3);
   for (int i = 0; i < 60000; i++) ints[i] = i;
   targetScatter(t_ints, ints);
-  CHECK(targetIntReduce(t_ints, TARGET_SUM) == 30000 * 59999 && targetIntReduce(t_ints, TARGET_MAX) == 59999);
+  CHECK(targetIntReduce(t_ints, TARGETDP_SUM) == 30000 * 59999 && targetIntReduce(t_ints, TARGETDP_MAX) == 59999);
   targetSegmentedFree(t_ints);
 }
 
@@ -57,7 +57,7 @@ __targetEntry__ void mark(double *real, int *integer, int count, int rank) {
   __targetTLPNoStride__(int i, count) real[i] = integer[i] = (rank + 1) * (i % 2 ? i : -i);
 }
 
-static void check_clones(targetGroup group, targetSegmented real, targetSegmented integer, int count, int odd, int even) {
+static void check_clones(targetGroup_t group, targetSegmented_t real, targetSegmented_t integer, int count, int odd, int even) {
   for (int rank = 0; rank < targetGroupSize(group); rank++) {
     targetSetDevice(targetGroupDevice(group, rank));
     copyFromTarget(reals, targetPart(real), sizeof(double) * count);
@@ -66,10 +66,10 @@ static void check_clones(targetGroup group, targetSegmented real, targetSegmente
   }
 }
 
-static void combine_clones(targetGroup group, int count) {
-  const targetSegmented real = targetClone(group, count, sizeof(double)), integer = targetClone(group, count, sizeof(int));
+static void combine_clones(targetGroup_t group, int count) {
+  const targetSegmented_t real = targetClone(group, count, sizeof(double)), integer = targetClone(group, count, sizeof(int));
   const int ranks = targetGroupSize(group), all = ranks * (ranks + 1) / 2;
-  const int cases[][3] = {{TARGET_SUM, all, all}, {TARGET_MIN, 1, ranks}, {TARGET_MAX, ranks, 1}};
+  const int cases[][3] = {{TARGETDP_SUM, all, all}, {TARGETDP_MIN, 1, ranks}, {TARGETDP_MAX, ranks, 1}};
   for (int n = 0; n < 3; n++) {
     mark __targetLaunchAll__(group)(real, integer, count, targetPartRank(real));
     targetDoubleAllReduce(real, cases[n][0]);
@@ -85,7 +85,7 @@ static void combine_clones(targetGroup group, int count) {
 }
 
 int main(void) {
-  const targetGroup group = targetGroupCreate(0, NULL);
+  const targetGroup_t group = targetGroupCreate(0, NULL);
   const int sizes[][2] = {{0, 1}, {1, 1}, {3, 2}, {8193, 1}, {16384, 8192}, {24577, 4096}, {MOST, 1}};
   for (size_t n = 0; n < sizeof sizes / sizeof *sizes; n++) reduce(group, sizes[n][0], sizes[n][1]);
   reduce_fields(group);

@@ -10,8 +10,8 @@
 enum { N = 100 };
 
 int main(void) {
-  const targetGroup group = targetGroupCreate(0, NULL);
-  const targetSegmented array = targetSplit(group, N, sizeof(int));
+  const targetGroup_t group = targetGroupCreate(0, NULL);
+  const targetSegmented_t array = targetSplit(group, N, sizeof(int));
   const acc_device_t type = acc_get_device_type();
   const int count = targetDeviceCount();
   CHECK(acc_get_num_devices(type) == count && omp_get_num_devices() == count);

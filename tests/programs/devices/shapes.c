@@ -20,12 +20,12 @@ __targetEntry__ void number(int *part, int length, int offset, int stride, int f
   }
 }
 
-static targetSegmented split(targetGroup group, shape it) {
+static targetSegmented_t split(targetGroup_t group, shape it) {
   return targetSplitFields(group, it.count, sizeof(int), it.block, it.halo, it.is_periodic, it.fields);
 }
 
 /* Looks at each part by ordinary copies, with its halos. */
-static void check_parts(targetGroup group, targetSegmented array, shape it, int base) {
+static void check_parts(targetGroup_t group, targetSegmented_t array, shape it, int base) {
   int next = 0, shortest = MOST, longest = 0, copy[MOST + 2 * MOST_HALO];
   for (int rank = 0; rank < targetGroupSize(group); rank++) {
     targetSetDevice(targetGroupDevice(group, rank));
@@ -49,7 +49,7 @@ static void check_parts(targetGroup group, targetSegmented array, shape it, int 
   CHECK(next == it.count && longest - shortest <= 1);
 }
 
-static void check_whole(targetSegmented array, shape it, int base) {
+static void check_whole(targetSegmented_t array, shape it, int base) {
   int host[MOST_FIELDS * MOST + 1];
   host[it.fields * it.count] = -1;
   targetGather(host, array);
@@ -58,7 +58,7 @@ static void check_whole(targetSegmented array, shape it, int base) {
 }
 
 /* Some of the devices, from a random one downwards. */
-static targetGroup random_group(void) {
+static targetGroup_t random_group(void) {
   const int all = targetDeviceCount(), count = 1 + below(all), first = below(all);
   int devices[64];
   for (int rank = 0; rank < count; rank++) devices[rank] = (first - rank + all) % all;
@@ -66,8 +66,8 @@ static targetGroup random_group(void) {
 }
 
 static void try_shape(shape it) {
-  const targetGroup group = below(2) ? targetGroupCreate(0, NULL) : random_group(), others = random_group();
-  const targetSegmented array = split(group, it);
+  const targetGroup_t group = below(2) ? targetGroupCreate(0, NULL) : random_group(), others = random_group();
+  const targetSegmented_t array = split(group, it);
   int host[MOST_FIELDS * MOST];
   for (int i = 0; i < it.fields * it.count; i++) host[i] = 1000 + 100 * (i / it.count) + i % it.count;
   targetScatter(array, host);
@@ -77,13 +77,13 @@ static void try_shape(shape it) {
                                     it.fields, 2000);
   if (it.halo > 0) targetExchangeHalo(array);
   const shape other = {it.count, 1 + below(7), below(MOST_HALO), below(2), it.fields};
-  const targetSegmented copy = split(others, other);
+  const targetSegmented_t copy = split(others, other);
   targetSegmentedCopy(copy, array);
   check_parts(group, array, it, 2000);
   check_parts(others, copy, other, 2000);
 
   if (it.fields == 1) {
-    const targetSegmented clones = targetClone(others, it.count, sizeof(int));
+    const targetSegmented_t clones = targetClone(others, it.count, sizeof(int));
     number __targetLaunchAll__(group)(array, targetPartLength(array), targetPartOffset(array), 0, 1, 3000);
     targetSegmentedCopy(clones, array);
     /* This must not overtake the copy. */

@@ -14,7 +14,7 @@ __targetEntry__ void add_twice(double *x, double step) {
 }
 
 static void pipeline(void) {
-  targetStream streams[2];
+  targetStream_t streams[2];
   double *host[2], *t_x[2];
   for (int n = 0; n < 2; n++) {
     streams[n] = targetStreamCreate();
@@ -48,7 +48,7 @@ static void pipeline(void) {
 }
 
 static void across_devices(void) {
-  targetStream streams[2];
+  targetStream_t streams[2];
   double *t_x[2], host[N];
   for (int n = 0; n < 2; n++) {
     targetSetDevice(n % targetDeviceCount());
@@ -66,6 +66,19 @@ static void across_devices(void) {
   targetSetDevice(0);
   copyFromTarget(host, t_x[1], sizeof host);
   for (int i = 0; i < N; i++) CHECK(host[i] == 8);
+
+  /* A copy to another device is ordered with that one's work too, as is a scatter with a copy to its source. */
+  add_twice __targetLaunch__(N)(t_x[0], 10);
+  copyOnTargetAsync(t_x[1], t_x[0], sizeof host);
+  CHECK(targetDoubleMax(t_x[1], N) == 26);
+  const targetGroup_t group = targetGroupCreate(0, NULL);
+  const targetSegmented_t array = targetSplit(group, N, sizeof(double));
+  double *pinned;
+  targetMallocHost((void **)&pinned, sizeof host);
+  copyFromTargetAsync(pinned, t_x[0], sizeof host);
+  targetScatter(array, pinned);
+  CHECK(targetDoubleReduce(array, TARGETDP_SUM) == 26 * N);
+  targetSegmentedFree(array), targetGroupFree(group), targetFree(pinned);
   for (int n = 0; n < 2; n++) targetStreamFree(streams[n]), targetFree(t_x[n]);
 }
 
