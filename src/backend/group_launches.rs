@@ -37,7 +37,7 @@ pub fn edits(input: Input, program: &Program) -> Vec<Edit> {
         ]);
         let arguments = source.split(launch.arguments.inside(), ",");
         for (position, (argument, parameter)) in (1..).zip(arguments.iter().zip(&signature.parameters)) {
-            if let Some(pointee) = pointed_to_object(parameter).filter(|_| argument.len() > 0) {
+            if let Some(pointee) = pointed_to_object(parameter).filter(|_| !argument.is_empty()) {
                 let opening = format!("TDP_PART({position}, {}, ", element_size(program, pointee));
                 edits.push(Edit::new(Place::Before(argument.start), opening));
                 edits.push(Edit::new(Place::After(argument.end - 1), ")"));
