@@ -174,7 +174,15 @@ proptest! {
         words.push("a.c".into());
         let invocation = Invocation::parse(words.clone()).unwrap();
         let kept: Vec<_> = invocation.arguments.iter().flat_map(|argument| argument.words.clone()).collect();
-        prop_assert_eq!(kept, words);
+        // gcc joins all `-Wp,` lists, so where they are cut does not matter.
+        let items = |words: &[OsString]| -> Vec<Vec<u8>> {
+            let of_word = |word: &OsString| match word.as_encoded_bytes().strip_prefix(b"-Wp,") {
+                Some(list) => list.split(|&byte| byte == b',').map(|item| [b"-Wp,", item].concat()).collect(),
+                None => vec![word.as_encoded_bytes().to_vec()],
+            };
+            words.iter().flat_map(of_word).collect()
+        };
+        prop_assert_eq!(items(&kept), items(&words));
     }
 
     #[test]
