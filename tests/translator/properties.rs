@@ -30,7 +30,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn runner(quick_cases: u32) -> TestRunner {
-    let cases = if wants_all() { 20 * quick_cases } else { quick_cases };
+    let cases = if wants_all() { 40 * quick_cases } else { quick_cases };
     TestRunner::new(Config {
         cases,
         rng_seed: RngSeed::Fixed(1),
@@ -192,7 +192,7 @@ fn damage_causes_no_panic(case: &Case) {
     let own = pieces(&own);
     // A bracket with no partner would end the translation at once.
     let places = (0..own.len()).filter(|&place| !" \n()[]{}\"".contains(own[place])).collect();
-    damage(runner(30), &headers, &own, places, STRAY_WORDS);
+    damage(runner(15), &headers, &own, places, STRAY_WORDS);
 }
 
 const STRAY_IN_DIRECTIVES: &str = ", : * - ( ) [ ] () [] [:] [0:] . -> 0 -1 1.5 \"s\" int main parallel kernels \
@@ -206,7 +206,7 @@ fn damaged_directives_cause_no_panic(case: &Case) {
         is_in_directive = own[place] != "\n" && (is_in_directive || matches!(own[place], "acc" | "omp"));
         is_in_directive && own[place] != " "
     });
-    damage(runner(10), &headers, &own, places.collect(), STRAY_IN_DIRECTIVES);
+    damage(runner(5), &headers, &own, places.collect(), STRAY_IN_DIRECTIVES);
 }
 
 /// Deletes or replaces a piece at some of the places, or puts a word before it.
@@ -340,7 +340,7 @@ void f(int n, int *p, int **rows, int v[n][n], struct R r, struct R *q) {{
 "
         )
     });
-    let outcome = runner(1000).run(&(program, forms_and_targets()), |(text, output)| {
+    let outcome = runner(500).run(&(program, forms_and_targets()), |(text, output)| {
         prop_assert!(survives(&text, output), "{text}");
         Ok(())
     });
