@@ -69,9 +69,9 @@ fn a_debugger_stops_on_the_users_line_in_a_kernel() {
     project.write("a.c", KERNEL);
     for level in ["-O0", "-O2"] {
         project.cc(&format!("-g {level} a.c")).succeeds_quietly();
-        let session =
+        let debugger =
             format!("{gdb} -nx -batch -ex 'break a.c:{line}' -ex run {}", quoted(project.path("a.out")));
-        let run = Run::of(project.command(&session).env("OMP_NUM_THREADS", "1")).succeeds();
+        let run = Run::of(project.command(&debugger).env("OMP_NUM_THREADS", "1")).succeeds();
         assert!(run.stdout.contains(&format!("at a.c:{line}\n{line}\t")), "{level}: {run}");
     }
 }
