@@ -1,5 +1,5 @@
-/* What a target provides: ../cpu and runtime-cuda each implement this. Arguments arrive checked, and
- * sizes are not zero. A function that fails stops the program in the name of `call`. */
+/* What a target provides: ../cpu, ../check and runtime-cuda each implement this. Arguments arrive
+ * checked, and sizes are not zero. A function that fails stops the program in the name of `call`. */
 #ifndef TDP_DEVICE_H
 #define TDP_DEVICE_H
 
